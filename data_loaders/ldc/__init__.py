@@ -1,0 +1,1 @@
+"""ACE05 and Rich ERE, as the LDC delivers them."""

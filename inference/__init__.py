@@ -1,0 +1,1 @@
+"""The extractor, its back ends and its files."""

@@ -1,0 +1,1 @@
+"""JSEEGraph: entities, relations and events as one graph."""

@@ -1,0 +1,1 @@
+"""METOR: argument roles, given triggers and typed entities."""
