@@ -129,6 +129,17 @@ class Document:
 
         return document_to_dict(self)
 
+    def to_rows(self) -> list[dict[str, Any]]:
+        """The events as flat rows, one an argument, ready for `pandas.DataFrame`."""
+        from eventive.documents.rows import event_rows
+
+        return event_rows(self)
+
+    def _repr_html_(self) -> str:
+        from eventive.documents.html import render_fragment
+
+        return render_fragment(self)
+
     @classmethod
     def from_dict(cls, record: Mapping[str, Any], default_id: str = "1") -> Document:
         """Check and read the JSON Lines form, or a row of a loaded corpus."""

@@ -5,7 +5,7 @@ Each annotation makes a claim about the text that names no id. A prediction is r
 
 import logging
 from collections.abc import Collection, Hashable, Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from eventive.documents.document import Argument, Document, Entity, Event, Offsets, Relation
 from eventive.documents.errors import EventiveError
@@ -57,6 +57,22 @@ def claims_of(document: Document, symmetric: Collection[str] = ()) -> Iterator[t
                 yield "argument", Claim(argument.role, spans[argument.target], trigger, event.type), argument
     except KeyError as error:  # only a Document built in code gets here; reading checks its links
         raise EventiveError(f"document {document.id!r} links to {error}, but no entity or event has that id") from None
+
+
+def attribute_claims(event: Event) -> list[Claim]:
+    return [Claim(name, event.offsets, None, event.type, value) for name, value in event.attributes.items()]
+
+
+def fractions(gold: int, predicted: int, correct: int) -> dict[str, Any]:
+    """One entry of the scores. A fraction with nothing to count is zero."""
+    return {
+        "precision": correct / predicted if predicted else 0.0,
+        "recall": correct / gold if gold else 0.0,
+        "f1": 2 * correct / (gold + predicted) if correct else 0.0,
+        "gold": gold,
+        "predicted": predicted,
+        "correct": correct,
+    }
 
 
 def pair_documents(gold: Documents, predicted: Documents) -> list[tuple[Document, Document]]:

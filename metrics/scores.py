@@ -7,7 +7,7 @@ from typing import Any
 
 from eventive.documents.document import Document, Event
 from eventive.documents.errors import EventiveError
-from eventive.documents.matching import KINDS, Claim, Documents, claims_of, pair_documents
+from eventive.documents.matching import KINDS, Claim, Documents, attribute_claims, claims_of, fractions, pair_documents
 
 Scores = dict[str, dict[str, Any]]
 
@@ -46,7 +46,7 @@ def score(gold: Documents, predicted: Documents, *, symmetric: Collection[str] =
             count[0] += len(wanted[key])
             count[1] += len(found[key])
             count[2] += len(wanted[key] & found[key])
-    return {key: _fractions(*count) for key, count in counts.items()}
+    return {key: fractions(*count) for key, count in counts.items()}
 
 
 def score_by(gold: Documents, predicted: Documents, by: str, *, symmetric: Collection[str] = ()) -> dict[str, Scores]:
@@ -71,7 +71,7 @@ def score_by(gold: Documents, predicted: Documents, by: str, *, symmetric: Colle
                 for group in filter(None, map(group_of, claims)):
                     counts[group][key][column] += 1
     return {
-        group: {key: _fractions(table[key][0], table[key][1], table[key][2]) for key in keys if key in table}
+        group: {key: fractions(table[key][0], table[key][1], table[key][2]) for key in keys if key in table}
         for group, table in sorted(counts.items())
     }
 
@@ -117,21 +117,9 @@ def _sets(document: Document, symmetric: Collection[str]) -> dict[str, set[Claim
         trigger = event.offsets
         sets["trg_i"].add(Claim("", trigger))
         sets["event"].add(Claim(event.type, trigger, detail=frozenset(arguments)))
-        for name, value in event.attributes.items():
-            sets["attribute"].add(Claim(name, trigger, None, event.type, value))
+        sets["attribute"].update(attribute_claims(event))
     for role, span, source, event_type, _ in sets["arg_c_plus"]:
         sets["arg_i"].add(Claim("", span, None, event_type))
         sets["arg_c"].add(Claim(role, span, None, event_type))
         sets["arg_i_plus"].add(Claim("", span, source, event_type))
     return sets
-
-
-def _fractions(gold: int, predicted: int, correct: int) -> dict[str, Any]:
-    return {
-        "precision": correct / predicted if predicted else 0.0,
-        "recall": correct / gold if gold else 0.0,
-        "f1": 2 * correct / (gold + predicted) if correct else 0.0,
-        "gold": gold,
-        "predicted": predicted,
-        "correct": correct,
-    }
