@@ -1,0 +1,57 @@
+"""Running a model's `predict` on a batch."""
+
+from collections.abc import Mapping
+from copy import deepcopy
+from typing import Any, Literal
+
+import torch
+from torch import Tensor, nn
+from transformers.utils import ModelOutput
+
+from eventive.modeling.base import EventModel
+from eventive.modeling.hardware import gains_from_bf16
+
+Precision = Literal["auto", "fp32", "bf16"]
+# A smaller network spends its time outside matrix products, so bfloat16 would only cost it digits.
+_LEAST_WEIGHTS_FOR_BF16 = 2_000_000
+
+
+class TorchBackend:
+    """Runs the model, or a bfloat16 copy of it where that is faster. The model itself keeps its weights exact."""
+
+    def __init__(self, model: EventModel, precision: Precision = "auto") -> None:
+        self.model = model
+        self.precision = precision
+        self._network = model
+        self._weights_seen: list[tuple[int, int]] = []
+
+    @property
+    def batch_positions(self) -> int:
+        """Padded subwords a batch: on a CPU few enough to stay in cache, on a GPU enough to fill it."""
+        return 1024 if self.model.device.type == "cpu" else 16384
+
+    def refresh(self) -> None:
+        """Catch up with training, loading or moving that has changed the model since the last call."""
+        weights = list(self.model.parameters())
+        state = [(weight.data_ptr(), 0 if weight.is_inference() else weight._version) for weight in weights]
+        state.append((self.model.training_passes, 0))  # fused optimisers do not count their writes
+        if state == self._weights_seen:
+            return
+        self._weights_seen, self._network = state, self.model
+        large = sum(weight.numel() for weight in weights) >= _LEAST_WEIGHTS_FOR_BF16
+        gains = self.precision == "auto" and large and gains_from_bf16(self.model.device)
+        if self.model.dtype == torch.float32 and (gains or self.precision == "bf16"):
+            halved: dict[int, Any] = {id(w): nn.Parameter(w.detach().bfloat16(), requires_grad=False) for w in weights}
+            self._network = deepcopy(self.model, {**halved, id(self.model.config): self.model.config}).eval()
+
+    def __call__(self, batch: Mapping[str, Tensor], floor: float) -> ModelOutput:
+        network, training = self._network, self._network.training
+        device = network.device
+        if training:
+            network.eval()
+        try:
+            with torch.inference_mode():
+                return network.predict(**{name: t.to(device, non_blocking=True) for name, t in batch.items()}, floor=floor)
+        finally:
+            if training:
+                network.train()

@@ -1,0 +1,147 @@
+"""Text in, annotated documents out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, overload
+
+import torch
+from tqdm.auto import tqdm
+
+from eventive.documents import Document, DocumentLike, EventiveError, Schema, as_documents
+from eventive.documents.files import atomic_files
+from eventive.inference.backends import Precision, TorchBackend
+from eventive.inference.loading import load_trained, start_model
+from eventive.modeling.base import EventModel
+from eventive.modeling.batching import batches_by_length
+from eventive.modeling.processing import EventProcessor
+
+# Documents are read this far ahead, to find windows of like length. It bounds the memory of a stream.
+_CHUNK_CHARACTERS = 400_000
+_DOCUMENT_OVERHEAD = 50
+
+
+class Extractor:
+    """A model with its processor. It holds the only inference loop.
+
+    Args:
+        precision: "auto" runs in bfloat16 where the hardware gains from it, which moves scores in the second decimal;
+            "fp32" is exact and slower.
+        batch_size: The most windows a batch. By default only the batch's total length is limited.
+    """
+
+    def __init__(
+        self, model: EventModel, processor: EventProcessor, precision: Precision = "auto", batch_size: int | None = None
+    ) -> None:
+        if precision not in ("auto", "fp32", "bf16"):
+            raise EventiveError(f"there is no precision {precision!r}; choose from auto, fp32, bf16")
+        processor.share_config(model.config)
+        self.model = model
+        self.processor = processor
+        self.backend = TorchBackend(model, precision)
+        self.batch_size = batch_size
+
+    @classmethod
+    def from_encoder(
+        cls, encoder: str | Path, schema: Schema, model: str = "jseegraph", **settings: Any
+    ) -> Extractor:
+        """An extractor to train. `settings` are fields of the model's config.
+
+        If `encoder` is itself a trained model, the schemas are joined and the labels that it knows keep their weights.
+        """
+        return cls(*start_model(encoder, schema, model, settings))
+
+    @classmethod
+    def from_pretrained(
+        cls,
+        name: str | Path,
+        *,
+        device: str | int | torch.device | None = None,
+        precision: Precision = "auto",
+        batch_size: int | None = None,
+        **options: Any,
+    ) -> Extractor:
+        """Load a trained folder or Hub repository, onto a GPU if there is one.
+
+        `options` such as `dtype`, `revision`, `subfolder` and `token` are those of `transformers`.
+        """
+        model, processor = load_trained(name, **options)
+        if "device_map" not in options:
+            try:
+                model.to(torch.device(device if device is not None else "cuda" if torch.cuda.is_available() else "cpu"))
+            except (RuntimeError, AssertionError) as error:
+                raise EventiveError(f"cannot use the device {device}: {str(error).splitlines()[0]}") from error
+        if options.get("dtype", "auto") != "auto" and precision == "auto":
+            precision = "fp32"  # no copy: the model runs in the type that was asked for
+        return cls(model, processor, precision, batch_size)
+
+    @property
+    def schema(self) -> Schema:
+        return self.model.config.schema
+
+    def save_pretrained(self, folder: str | Path) -> None:
+        with atomic_files(folder) as staging:
+            self.model.save_pretrained(staging)
+            self.processor.save_pretrained(staging)
+
+    @overload
+    def __call__(self, inputs: DocumentLike, **options: Any) -> Document: ...  # type: ignore[overload-overlap]
+    @overload
+    def __call__(self, inputs: Iterable[DocumentLike], **options: Any) -> list[Document]: ...
+    def __call__(self, inputs: Any, **options: Any) -> Any:
+        """One document for a string, dictionary or document; a list for many. The options are those of `stream`."""
+        documents = list(self.stream(inputs, **options))
+        return documents[0] if isinstance(inputs, str | Document | Mapping) else documents
+
+    def stream(
+        self,
+        inputs: Iterable[DocumentLike] | DocumentLike,
+        *,
+        keep: Sequence[str] = (),
+        threshold: float | None = None,
+        progress: bool = False,
+    ) -> Iterator[Document]:
+        """Annotate documents lazily and in order, in memory that does not grow with their number.
+
+        Args:
+            keep: Annotations to take as given. A JSEEGraph model can keep "entities" and ignores all others.
+            threshold: The least score of any prediction, in place of the model's own thresholds.
+            progress: Draw a bar on a terminal.
+        """
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise EventiveError(f"the threshold must be between 0 and 1, not {threshold}")
+        keep = [keep] if isinstance(keep, str) else keep
+        thresholds = self.processor.thresholds(threshold)
+        with tqdm(unit=" sentences", desc="Extracting", delay=1, disable=None if progress else True) as bar:
+            for chunk in _chunks(as_documents(inputs)):
+                encoded = self.processor.encode(chunk, keep=keep)
+                predictions = self.predict(encoded, min(thresholds.values()), bar)
+                for document, examples, found in zip(chunk, encoded, predictions, strict=True):
+                    yield self.processor.assemble(document, examples, found, thresholds, keep)
+
+    def predict(self, encoded: Sequence[Sequence[Any]], floor: float, bar: tqdm | None = None) -> list[list[Any]]:
+        """For each document's examples, the candidates that score at least `floor`, ready for `processor.assemble`."""
+        self.backend.refresh()
+        examples = [example for group in encoded for example in group]
+        found: dict[int, Any] = {}
+        for indices in batches_by_length(list(map(len, examples)), self.backend.batch_positions, self.batch_size):
+            batch = [examples[index] for index in indices]
+            output = self.backend(self.processor.collate(batch), floor)
+            found.update(zip(indices, self.processor.unbatch(batch, output), strict=True))
+            if bar is not None:
+                bar.update(len(batch))
+        ordered = (found[index] for index in range(len(examples)))
+        return [[next(ordered) for _ in group] for group in encoded]
+
+
+def _chunks(documents: Iterator[Document]) -> Iterator[list[Document]]:
+    chunk, size = [], 0
+    for document in documents:
+        chunk.append(document)
+        size += len(document.text) + _DOCUMENT_OVERHEAD
+        if size >= _CHUNK_CHARACTERS:
+            yield chunk
+            chunk, size = [], 0
+    if chunk:
+        yield chunk

@@ -1,0 +1,272 @@
+"""The machinery that both trainers share, on the Trainer's public hooks."""
+
+import logging
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, ClassVar
+
+import torch
+from torch import Tensor
+from torch.utils.data import DataLoader
+from transformers import Trainer, TrainerCallback, TrainerControl, TrainerState
+from transformers.trainer_utils import IntervalStrategy, PredictionOutput, TrainOutput
+
+from eventive.documents import Document, DocumentLike, EventiveError, as_documents
+from eventive.inference.extractor import Extractor
+from eventive.metrics import score
+from eventive.trainers import optimization
+from eventive.trainers.arguments import EventTrainingArguments
+from eventive.trainers.sampling import LengthBatchSampler, hold_out
+from eventive.trainers.validation import LEAST_GOLD, Scores, Validation, mean_f1, numbered
+
+logger = logging.getLogger(__name__)
+
+Documents = Iterable[DocumentLike]
+
+
+class _Schedule(TrainerCallback):
+    def __init__(self, sampler: LengthBatchSampler) -> None:
+        self.sampler = sampler
+
+    def on_epoch_begin(self, args: Any, state: TrainerState, control: TrainerControl, **_: Any) -> None:
+        # From the step count, which is right after a resume too.
+        self.sampler.epoch = state.global_step // math.ceil(len(self.sampler) / args.gradient_accumulation_steps)
+
+    def on_step_end(self, args: Any, state: TrainerState, control: TrainerControl, **_: Any) -> None:
+        if state.global_step >= state.max_steps and args.eval_strategy == "steps":
+            control.should_evaluate = True  # the last weights must get their chance to be the best
+
+
+class EventTrainer(Trainer):
+    """Trains on documents, given as a `datasets.Dataset` or any iterable, and leaves the model in `output_dir`.
+
+    Attributes:
+        score_keys: The scores whose mean F1 picks the best checkpoint and the thresholds.
+        ceiling: The scores of the training gold after encoding and decoding it.
+        validation_scores: The last evaluation's scores; after training, those of the saved model.
+    """
+
+    arguments_class: ClassVar[type[EventTrainingArguments]]
+    score_keys: Sequence[str]
+    # The default length of training: a range of epochs, the steps to aim for within it, and the least steps of all.
+    usual_epochs: ClassVar[tuple[int, int]]
+    aimed_steps: ClassVar[int]
+    least_steps: ClassVar[int]
+
+    args: Any
+    model: Any
+    processing_class: Any
+
+    def __init__(
+        self,
+        model: Any,
+        args: Any = None,
+        *,
+        processing_class: Any,
+        train_dataset: Documents | None = None,
+        eval_dataset: Documents | None = None,
+        **options: Any,
+    ) -> None:
+        args = args or self.arguments_class()
+        if not isinstance(args, self.arguments_class):
+            raise EventiveError(f"{type(self).__name__} takes {self.arguments_class.__name__} as its args")
+        self.model, self.args, self.processing_class = model, args, processing_class
+        processing_class.share_config(model.config)
+        self.ceiling: Scores = {}
+        self.validation_scores: Scores = {}
+        self.sampler: LengthBatchSampler | None = None
+        self._loss_terms: dict[str, list[Tensor]] = defaultdict(list)
+        self._validation: Validation | None = None
+
+        held = [] if eval_dataset is None else list(as_documents(eval_dataset))
+        examples = None
+        if train_dataset is not None:
+            documents = list(as_documents(train_dataset))
+            if not held and args.eval_strategy != "no":
+                documents, held = self._hold_out(documents)
+            examples = self._prepare(numbered(documents))
+        if not held:
+            args.eval_strategy = IntervalStrategy.NO
+        if sum(len(d.entities) + len(d.events) for d in held) < LEAST_GOLD:
+            args.load_best_model_at_end = False
+        super().__init__(
+            model,
+            args,
+            data_collator=processing_class.collate,
+            train_dataset=examples,
+            eval_dataset=held or None,
+            processing_class=processing_class,
+            **options,
+        )
+        if self.sampler is not None:
+            self.add_callback(_Schedule(self.sampler))
+
+    def fit_model(self, documents: Sequence[Document]) -> list[list[Any]]:
+        """Let the training data settle what the config leaves open, and return each document's labelled examples."""
+        raise NotImplementedError
+
+    def instances(self, example: Any) -> int:
+        """What the example counts for in `per_device_train_batch_size`. One that counts for nothing is not trained."""
+        return 1
+
+    def note(self, message: str, *values: Any) -> None:
+        """Tell the user something, once however many processes there are."""
+        if self.args.process_index == 0:
+            logger.warning(message, *values)
+
+    def _hold_out(self, documents: list[Document]) -> tuple[list[Document], list[Document]]:
+        kept, held = hold_out(documents, self.args.holdout)
+        if held:
+            self.note("No validation split: holding out %d of %d documents for validation.", len(held), len(documents))
+        else:
+            self.note("No validation split, and no documents held out: training on all, with no evaluation.")
+        return kept, held
+
+    def _prepare(self, documents: list[Document]) -> list[Any]:
+        args, processor = self.args, self.processing_class
+        if not any(document.entities or document.events for document in documents):
+            raise EventiveError(f"none of the {len(documents)} training documents has an entity or an event")
+        torch.manual_seed(args.seed)  # fitting may create weights
+        processor.fit(documents)
+        encoded = self.fit_model(documents)
+        self.model.config.trained = True
+        examples = [example for group in encoded for example in group if self.instances(example)]
+        symmetric = self.model.config.schema.symmetric_relations
+        self.ceiling = score(documents, processor.round_trip(documents, encoded), symmetric=symmetric)
+        rows = {key: self.ceiling[key] for key in self.score_keys if self.ceiling[key]["gold"]}
+        if not examples or not any(row["correct"] for row in rows.values()):
+            raise EventiveError("the training documents hold nothing that this model and schema can learn")
+        lost = (f"{key} {1 - row['recall']:.1%} ({row['gold'] - row['correct']:,})" for key, row in rows.items())
+        self.note("Training gold that this model cannot represent: %s.", ", ".join(lost))
+
+        sizes = [self.instances(example) for example in examples]
+        self.sampler = LengthBatchSampler(
+            list(map(len, examples)),
+            sizes,
+            args.per_device_train_batch_size,
+            args.seed if args.data_seed is None else args.data_seed,
+            args.world_size,
+            args.process_index,
+        )
+        if args.num_train_epochs is None:
+            steps = math.ceil(len(self.sampler) / args.gradient_accumulation_steps)
+            args.num_train_epochs = optimization.default_epochs(
+                steps, self.usual_epochs, self.aimed_steps, self.least_steps
+            )
+        if args.learning_rate is None:
+            args.learning_rate = optimization.encoder_learning_rate(self.model)
+        for parameter in optimization.embedding_parameters(self.model):
+            parameter.requires_grad_(not args.freeze_embeddings)
+        return examples
+
+    def get_train_dataloader(self) -> DataLoader:
+        if self.sampler is None:
+            raise EventiveError("training needs a train_dataset")
+        return DataLoader(
+            self.train_dataset,
+            batch_sampler=self.sampler,
+            collate_fn=self.data_collator,
+            num_workers=self.args.dataloader_num_workers,
+            generator=torch.Generator(),  # so that starting an epoch draws nothing from dropout's generator
+        )
+
+    def create_optimizer(self, model: Any = None) -> torch.optim.Optimizer:
+        if self.optimizer is None:
+            kind, options = self.optimizer_cls_and_kwargs or self.get_optimizer_cls_and_kwargs(self.args, self.model)
+            self.optimizer = kind(optimization.parameter_groups(self.model, self.args), **options)
+        return self.optimizer
+
+    def compute_loss(
+        self, model: Any, inputs: dict[str, Any], return_outputs: bool = False, num_items_in_batch: Any = None
+    ) -> Any:
+        outputs = model(**inputs)
+        # A GPU is not made to wait for this; there the next log finds it, before any checkpoint is written.
+        if outputs.loss.device.type == "cpu":
+            self._require_finite(outputs.loss.item())
+        for name, term in outputs.losses.items():
+            self._loss_terms[name].append(term)
+        return (outputs.loss, outputs) if return_outputs else outputs.loss
+
+    def _require_finite(self, loss: float) -> None:
+        if not math.isfinite(loss):
+            raise EventiveError(
+                f"the loss became {loss} by step {self.state.global_step + 1}, so training stopped; "
+                "try a lower learning_rate and head_learning_rate"
+            )
+
+    def _mean_loss_terms(self) -> dict[str, float]:
+        means = {name: torch.stack(terms).mean() for name, terms in self._loss_terms.items()}
+        logged = {f"loss_{name}": self.accelerator.reduce(mean, "mean").item() for name, mean in means.items()}
+        self._require_finite(sum(logged.values()))
+        return logged
+
+    def log(self, logs: dict[str, float], start_time: float | None = None) -> None:
+        if "loss" in logs:
+            logs.update(self._mean_loss_terms())
+            self._loss_terms.clear()
+        super().log(logs, start_time)
+
+    def floating_point_ops(self, inputs: dict[str, Any]) -> int:
+        return 0  # the inherited estimate recounts every weight at every step
+
+    def _validate(self, documents: Documents | None) -> Validation:
+        def prepared(documents: Documents) -> Validation:
+            return Validation(list(as_documents(documents)), self.processing_class, self.score_keys)
+
+        if documents is not None:
+            validation = prepared(documents)
+        elif self.eval_dataset is None:
+            raise EventiveError("evaluation needs an eval_dataset")
+        else:
+            validation = self._validation = self._validation or prepared(self.eval_dataset)
+        extractor = Extractor(self.model, self.processing_class, "auto" if self.args.bf16 else "fp32")
+        validation.run(extractor, self.args.world_size, self.args.process_index)
+        return validation
+
+    def _figures(self, scores: Scores, prefix: str) -> dict[str, float]:
+        figures = {f"{prefix}_{key}_f1": row["f1"] for key, row in scores.items() if row["gold"]}
+        return {f"{prefix}_mean_f1": mean_f1(scores, self.score_keys), **figures}
+
+    def evaluate(
+        self, eval_dataset: Documents | None = None, ignore_keys: Any = None, metric_key_prefix: str = "eval"
+    ) -> dict[str, float]:
+        """The F1 of decoded documents, as `eventive evaluate` scores them."""
+        scores = self._validate(eval_dataset).scores(self.processing_class.thresholds())
+        if eval_dataset is None:
+            self.validation_scores = scores
+        metrics = self._figures(scores, metric_key_prefix)
+        self.log(metrics)
+        self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
+        return metrics
+
+    def predict(
+        self, test_dataset: Documents, ignore_keys: Any = None, metric_key_prefix: str = "test"
+    ) -> PredictionOutput:
+        """The annotated documents as `predictions`, with their F1 as `metrics`."""
+        documents = list(as_documents(test_dataset))
+        validation, thresholds = self._validate(documents), self.processing_class.thresholds()
+        parts = zip(documents, validation.encoded, validation.predictions, strict=True)
+        predicted: Any = [self.processing_class.assemble(*part, thresholds) for part in parts]
+        return PredictionOutput(predicted, None, self._figures(validation.scores(thresholds), metric_key_prefix))
+
+    def train(self, resume_from_checkpoint: str | bool | None = None, **options: Any) -> TrainOutput:
+        args = self.args
+        if (Path(args.output_dir) / "config.json").exists() and not (args.overwrite_output_dir or resume_from_checkpoint):
+            raise EventiveError(f"{args.output_dir} already holds a model; choose another folder, or set overwrite_output_dir")
+        result = super().train(resume_from_checkpoint, **options)
+        self.accelerator.unwrap_model(self.model, keep_fp32_wrapper=False).eval()
+        if self.eval_dataset is not None:
+            validation = self._validate(None)
+            if args.tune_thresholds:
+                self.model.config.thresholds = validation.tuned_thresholds()
+            self.validation_scores = validation.scores(self.processing_class.thresholds())
+        self.save_model()
+        return result
+
+    def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
+        self._mean_loss_terms()  # weights that met a NaN are never saved
+        if self.args.should_save:
+            Extractor(self.model, self.processing_class).save_pretrained(output_dir or self.args.output_dir)
+        self.accelerator.wait_for_everyone()
