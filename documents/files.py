@@ -44,6 +44,8 @@ def atomic_files(folder: str | Path) -> Iterator[Path]:
             if source.is_file():
                 destination = target / source.relative_to(staging)
                 destination.parent.mkdir(parents=True, exist_ok=True)
+                if destination.is_file():
+                    shutil.copymode(destination, source)
                 source.replace(destination)
         created = []
     finally:

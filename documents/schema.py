@@ -54,6 +54,8 @@ class Schema:
                     raise EventiveError(f"the schema's {item.name} must map each name to a list of labels")
                 keys = _labels(list(value), item.name)
                 object.__setattr__(self, item.name, {key: _labels(value[key] or (), key) for key in keys})
+        if self.entity_spans not in (None, "heads", "extents"):
+            raise EventiveError(f'the schema\'s entity_spans must be "heads" or "extents", not {self.entity_spans!r}')
         relations = ("relations_from_events", "relations_to_events", "symmetric_relations")
         lists = {"roles_to_events": self.roles, "entity_subtypes": self.entity_types}
         for name, known in (lists | dict.fromkeys(relations, self.relation_types)).items():

@@ -1,6 +1,7 @@
 """Documents to and from plain dictionaries, with every offset and id checked on the way in."""
 
 import json
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import fields
 from functools import cache
@@ -30,7 +31,8 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Mapping):
         return dict(value)
     record = {}
-    for key in _keys(type(value)):
+    kind: type = type(value)
+    for key in _keys(kind):
         item = getattr(value, key)
         if item or key in _ALWAYS_WRITTEN or item == 0 or item == "":
             record[key] = _plain(item)
@@ -84,7 +86,7 @@ def _name(record: Mapping[str, Any], key: str, what: str) -> str:
 
 def _score(record: Mapping[str, Any], what: str) -> float | None:
     value = record.get("score")
-    if value is not None and not isinstance(value, int | float):
+    if value is not None and not (isinstance(value, int | float) and -math.inf < value < math.inf):
         raise EventiveError(f'{what}: "score" must be a number, not {value!r:.40}')
     return value
 
@@ -232,6 +234,8 @@ def document_from_dict(value: Mapping[str, Any], default_id: str = "1") -> Docum
 
 def as_documents(items: Iterable[DocumentLike] | DocumentLike) -> Iterator[Document]:
     """Lazily read strings, dictionaries, dataset rows or documents. A missing id is the position, from 1."""
+    if isinstance(items, Mapping) and items and set(items) <= {"train", "validation", "test"}:
+        raise EventiveError(f"this is a whole corpus; choose a split, as in corpus[{list(items)[-1]!r}]")
     if isinstance(items, str | Document | Mapping):
         items = [items]
     for number, item in enumerate(items, 1):

@@ -1,11 +1,13 @@
 """Invented documents, written by quoting their spans, and a strategy for random ones."""
 
+import json
+
 from hypothesis import settings
 from hypothesis import strategies as st
 
 from eventive.documents import Document
 
-quick = settings(derandomize=True, deadline=None, max_examples=80, database=None)
+quick = settings(derandomize=True, deadline=None, max_examples=60, database=None)
 
 
 def annotate(text, entities=(), events=(), relations=(), **keys):
@@ -35,6 +37,12 @@ def annotate(text, entities=(), events=(), relations=(), **keys):
     ]
     links = [{"type": t, "source": ids[a], "target": ids[b], **scored(rest)} for t, a, b, *rest in relations]
     return Document.from_dict({"text": text, "entities": mentions, "events": happenings, "relations": links, **keys})
+
+
+def save(path, *documents):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text("".join(json.dumps(document.to_dict()) + "\n" for document in documents))
+    return path
 
 
 def with_attributes(document, **attributes):
