@@ -12,7 +12,8 @@ from transformers.utils import ModelOutput
 
 from eventive.documents import EventiveError
 from eventive.modeling.configuration import EventConfig
-from eventive.modeling.layers import Dropout, OwnParameters
+from eventive.modeling.kernels import use_fast_kernels
+from eventive.modeling.layers import OwnParameters
 
 
 def _count_training_pass(model: Any, _: Any) -> None:
@@ -52,10 +53,7 @@ class EventModel(PreTrainedModel):
         encoder = AutoModel.from_config(self.config.encoder_config)
         if getattr(encoder, "pooler", None) is not None:
             encoder.pooler = None  # it would get no gradient
-        for module in encoder.modules():
-            for name, child in module.named_children():
-                if type(child) is nn.Dropout:
-                    setattr(module, name, Dropout(child.p))
+        use_fast_kernels(encoder)
         return encoder
 
     def build_heads(self) -> None:

@@ -22,6 +22,7 @@ class EventConfig(PreTrainedConfig):
         window_size: The most subwords, and words, that the encoder reads at once.
         context_sentences: Sentences on each side that share a sentence's window, for links across sentences.
         thresholds: The least score of each kind of prediction. Training tunes them on validation data.
+        encoder_attention_dropout: False turns the encoder's attention dropout off, which allows a faster kernel.
         trained: Whether training has begun, after which the data no longer changes the settings above.
     """
 
@@ -38,6 +39,7 @@ class EventConfig(PreTrainedConfig):
     window_size: int = 256
     context_sentences: int = 0
     thresholds: dict[str, float] | None = None
+    encoder_attention_dropout: bool | None = None
     trained: bool = False
 
     def __post_init__(self, **kwargs: Any) -> None:
@@ -53,6 +55,10 @@ class EventConfig(PreTrainedConfig):
         if not isinstance(self.schema, Schema):
             self.schema = Schema.from_dict(self.schema or {})
         apply_preset(self, self.presets)
+        if self.encoder_attention_dropout is False:
+            for name in ("attention_probs_dropout_prob", "attention_dropout"):
+                if hasattr(self.encoder_config, name):
+                    setattr(self.encoder_config, name, 0.0)
         if self.entity_labels is None or not self.schema.entity_subtypes:
             self.entity_labels = "subtypes" if self.schema.entity_subtypes else "types"
         require_range(self, ["window_size"], 8)

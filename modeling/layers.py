@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from transformers import initialization
 
-# Finite, so that a row with nothing to attend to gives no NaN; and in range for float16.
-MASKED = -1e4
+from eventive.modeling.kernels import MASKED, Dropout, Linear, attention, linear, product
+
 DISTANCE_BUCKETS = 33
 
 
@@ -28,19 +28,6 @@ def range_mask(starts: Tensor, ends: Tensor, length: int) -> Tensor:
 def gather_rows(states: Tensor, indices: Tensor) -> Tensor:
     """`states[b, indices[b, n]]`: `[batch, length, width]` and `[batch, n]` to `[batch, n, width]`."""
     return states.gather(1, indices[..., None].expand(-1, -1, states.shape[-1]))
-
-
-class Dropout(nn.Dropout):
-    """Dropout that on a CPU gets four decisions from each random draw; there the draws are most of its cost."""
-
-    def forward(self, input: Tensor) -> Tensor:
-        if not self.training or not 0 < self.p < 1 or input.device.type != "cpu":
-            return super().forward(input)
-        draws = torch.empty((input.numel() + 3) // 4, dtype=torch.int64).random_(-(2**63), None)
-        kept = draws.view(torch.int16)[: input.numel()].view(input.shape)
-        # Clamping around the cut gives 0 or 1 in place, and integers convert faster than booleans do.
-        cut = max(1, round(self.p * 2**16)) - 2**15
-        return input * kept.clamp_(cut - 1, cut).sub_(cut - 1).to(input.dtype).mul_(1 / (1 - self.p))
 
 
 class OwnParameters(nn.Module):
@@ -70,7 +57,7 @@ class LayerMix(OwnParameters):
         mixed: Any = 0
         for weight, layer in zip(weights, layers, strict=True):
             mixed = mixed + weight * nn.functional.layer_norm(layer, self.norm.normalized_shape)
-        return torch.addcmul(self.norm.bias, mixed, self.norm.weight)
+        return torch.addcmul(self.norm.bias.to(mixed.dtype), mixed, self.norm.weight.to(mixed.dtype))
 
 
 class SubwordAttention(nn.Module):
@@ -78,14 +65,14 @@ class SubwordAttention(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.score = nn.Linear(width, 1)
+        self.score = Linear(width, 1, bias=False)
         self.norm = nn.LayerNorm(width)
 
     def forward(self, subwords: Tensor, word_pieces: Tensor) -> Tensor:
         """`[batch, subwords, width]` and the ranges `[batch, words, 2]` to `[batch, words, width]`."""
         inside = range_mask(word_pieces[..., 0], word_pieces[..., 1], subwords.shape[1])
-        scores = self.score(subwords).transpose(1, 2) / math.sqrt(subwords.shape[-1])
-        return self.norm(torch.where(inside, scores, MASKED).softmax(-1) @ subwords)
+        scores = product(self.score.weight, subwords.transpose(1, 2)) / math.sqrt(subwords.shape[-1])
+        return self.norm(product(torch.where(inside, scores, MASKED).softmax(-1), subwords))
 
 
 class TransformerLayer(nn.Module):
@@ -95,11 +82,11 @@ class TransformerLayer(nn.Module):
         super().__init__()
         self.heads = heads
         self.attention_norm = nn.LayerNorm(width)
-        self.attention_input = nn.Linear(width, 3 * width)
-        self.attention_dropout = Dropout(attention_dropout)
-        self.attention_output = nn.Linear(width, width)
+        self.attention_input = Linear(width, 3 * width)
+        self.attention_dropout = attention_dropout
+        self.attention_output = Linear(width, width)
         self.feed_forward = nn.Sequential(
-            nn.LayerNorm(width), nn.Linear(width, inner), nn.ReLU(True), Dropout(dropout), nn.Linear(inner, width)
+            nn.LayerNorm(width), Linear(width, inner), nn.ReLU(), Dropout(dropout), Linear(inner, width)
         )
         self.dropout = Dropout(dropout)
 
@@ -107,14 +94,7 @@ class TransformerLayer(nn.Module):
         """`states` is `[batch, length, width]`; `bias` broadcasts to `[batch, heads, length, length]`."""
         projected = self.attention_input(self.attention_norm(states)).unflatten(-1, (3, self.heads, -1))
         query, key, value = projected.permute(2, 0, 3, 1, 4).unbind(0)
-        bias = bias.to(query.dtype)
-        if self.training and states.device.type == "cpu":
-            # With dropout or a learned bias, the CPU kernel falls back to a much slower float32 path.
-            scores = torch.add(bias, query @ key.transpose(-1, -2), alpha=query.shape[-1] ** -0.5)
-            attended = self.attention_dropout(scores.softmax(-1)) @ value
-        else:
-            rate = self.attention_dropout.p if self.training else 0.0
-            attended = nn.functional.scaled_dot_product_attention(query, key, value, bias, rate)
+        attended = attention(query, key, value, bias, self.attention_dropout if self.training else 0.0)
         states = states + self.dropout(self.attention_output(attended.transpose(1, 2).flatten(2)))
         return states + self.dropout(self.feed_forward(states))
 
@@ -157,12 +137,12 @@ class Biaffine(OwnParameters):
     def __init__(self, width: int, outputs: int) -> None:
         super().__init__()
         self.bilinear = nn.Parameter(torch.empty(outputs, width, width))
-        self.left = nn.Linear(width, outputs)
-        self.right = nn.Linear(width, outputs, bias=False)
+        self.left = Linear(width, outputs)
+        self.right = Linear(width, outputs, bias=False)
 
     def forward(self, left: Tensor, right: Tensor) -> Tensor:
         """`[batch, m, width]` and `[batch, n, width]` to `[batch, m, n, outputs]`."""
         outputs, width, _ = self.bilinear.shape
-        halves = nn.functional.linear(right, self.bilinear.flatten(0, 1)).reshape(right.shape[0], -1, width)
-        scores = (left @ halves.transpose(1, 2)).unflatten(-1, (-1, outputs))
+        halves = linear(right, self.bilinear.flatten(0, 1)).reshape(right.shape[0], -1, width)
+        scores = product(left, halves.transpose(1, 2)).unflatten(-1, (-1, outputs))
         return scores + self.left(left)[:, :, None] + self.right(right)[:, None]

@@ -9,6 +9,7 @@ DEFAULT_QUERIES = 2
 
 _PRESETS: dict[str, dict[str, Any]] = {
     "default": {
+        "encoder_attention_dropout": False,
         "word_shapes": True,
         "word_layers": 1,
         "query_layers": 0,
@@ -35,6 +36,7 @@ _PRESETS: dict[str, dict[str, Any]] = {
     "paper": {
         "entity_labels": "types",
         "queries_per_word": 2,
+        "encoder_attention_dropout": True,
         "word_shapes": False,
         "word_layers": 0,
         "query_layers": 3,
@@ -106,7 +108,7 @@ class JSEEGraphConfig(EventConfig):
 
     def __post_init__(self, **kwargs: Any) -> None:
         super().__post_init__(**kwargs)
-        require_range(self, [name for name in _PRESETS["default"] if name.endswith("_dropout")], 0, 1)
+        require_range(self, [name for name in _PRESETS["default"] if name.endswith("dropout")], 0, 1)
         require_range(self, ["matching_prior"], 0.01, 1)
         require_range(self, ["word_layers", "query_layers", "pair_size", "focal_gamma"], 0)
         require_range(self, ["queries_per_word", "attention_heads", "feed_forward_size", "anchor_size", "edge_size"], 1)

@@ -7,11 +7,10 @@ from torch import Tensor, nn
 from transformers import initialization
 
 from eventive.modeling.jseegraph.configuration import JSEEGraphConfig
+from eventive.modeling.kernels import MASKED, Dropout, Linear, linear, product
 from eventive.modeling.layers import (
     DISTANCE_BUCKETS,
-    MASKED,
     Biaffine,
-    Dropout,
     OwnParameters,
     distance_buckets,
     gather_rows,
@@ -20,7 +19,7 @@ from eventive.modeling.layers import (
 
 
 def _projection(inputs: int, outputs: int, dropout: float) -> nn.Module:
-    return nn.Sequential(nn.Linear(inputs, outputs), nn.ELU(), Dropout(dropout))
+    return nn.Sequential(Linear(inputs, outputs), nn.ELU(), Dropout(dropout))
 
 
 class Queries(OwnParameters):
@@ -38,7 +37,7 @@ class Queries(OwnParameters):
 
     def forward(self, words: Tensor) -> Tensor:
         """`[batch, words, width]` to `[batch, queries, width]`, a word's queries side by side."""
-        queries = nn.functional.linear(words, self.weight.flatten(0, 1), self.bias.flatten()).tanh()
+        queries = linear(words, self.weight.flatten(0, 1), self.bias.flatten()).tanh()
         return queries.reshape(words.shape[0], -1, words.shape[-1])
 
 
@@ -58,7 +57,7 @@ class Anchors(OwnParameters):
         self.query = _projection(width, config.anchor_size, config.anchor_dropout)
         self.word = _projection(width, config.anchor_size, config.anchor_dropout)
         self.biaffine = Biaffine(config.anchor_size, outputs)
-        self.distance = nn.Linear(config.anchor_size, DISTANCE_BUCKETS) if config.relative_positions else None
+        self.distance = Linear(config.anchor_size, DISTANCE_BUCKETS) if config.relative_positions else None
 
     def forward(self, queries: Tensor, words: Tensor, real: Tensor, query_words: Tensor) -> tuple[Tensor, Tensor]:
         """Scores of first and of last words, each `[batch, queries, words]`. A span holds its query's word."""
@@ -86,14 +85,14 @@ class PairScorer(nn.Module):
 
     def __init__(self, width: int, size: int, labels: int, dropout: float) -> None:
         super().__init__()
-        self.ends = nn.Linear(width, 2 * size)
-        self.between = nn.Linear(width, size, bias=False)
+        self.ends = Linear(width, 2 * size)
+        self.between = Linear(width, size, bias=False)
         self.distance = nn.Embedding(DISTANCE_BUCKETS, size)
-        self.layout = nn.Linear(14, size, bias=False)
+        self.layout = Linear(14, size, bias=False)
         self.hidden = nn.Sequential(nn.GELU(), Dropout(dropout))
-        self.presence = nn.Linear(size, 2, bias=False)
-        self.label = nn.Linear(size, labels, bias=False)
-        self.root_label = nn.Linear(width, labels, bias=False)
+        self.presence = Linear(size, 2, bias=False)
+        self.label = Linear(size, labels, bias=False)
+        self.root_label = Linear(width, labels, bias=False)
 
     def forward(self, nodes: Tensor, words: Tensor, spans: Tensor, density: Tensor) -> tuple[Tensor, Tensor]:
         """Presence and label logits, shaped as `Edges` gives them, with the root in row and column 0."""
@@ -104,9 +103,9 @@ class PairScorer(nn.Module):
         behind = last[:, None] < first[:, :, None]
         gap = (gap_end - gap_start).clamp(min=0)
 
-        inside = range_mask(gap_start, gap_end, words.shape[1]).flatten(1, 2).to(words.dtype)  # [batch, pairs, words]
-        between = (inside / gap.clamp(min=1).flatten(1)[..., None].to(words.dtype)) @ self.between(words)
-        intervening = (inside @ density.to(words.dtype)).unflatten(1, (gap.shape[1], -1)).float()
+        inside = range_mask(gap_start, gap_end, words.shape[1]).flatten(1, 2).float()  # [batch, pairs, words]
+        between = product(inside / gap.clamp(min=1).flatten(1)[..., None], self.between(words))
+        intervening = product(inside, density).unflatten(1, (gap.shape[1], -1)).float()
         counts = torch.cat([intervening.log1p(), intervening.clamp(max=1)], -1)
         starts, ends = first[:, None] - first[:, :, None], last[:, None] - last[:, :, None]
         sides = torch.stack([starts < 0, starts == 0, starts > 0, ends < 0, ends == 0, ends > 0], -1)
@@ -155,8 +154,8 @@ class Edges(OwnParameters):
         """
         if self.span is not None:
             first, last = spans[..., 0], spans[..., 1]
-            inside = range_mask(first, last + 1, words.shape[1]).to(words.dtype)
-            mean = (inside / inside.sum(-1, keepdim=True)) @ words
+            inside = range_mask(first, last + 1, words.shape[1]).float()
+            mean = product(inside / inside.sum(-1, keepdim=True), words)
             nodes = nodes + self.span(torch.cat([gather_rows(words, first), gather_rows(words, last), mean], -1))
         rooted = torch.cat([self.root.to(nodes.dtype).expand(nodes.shape[0], 1, -1), nodes], 1)
         presence = self.presence(*self.presence_ends(rooted).chunk(2, -1))

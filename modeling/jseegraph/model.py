@@ -13,7 +13,8 @@ from eventive.modeling.jseegraph.decoding import JSEEGraphOutput, read_edges, re
 from eventive.modeling.jseegraph.heads import Anchors, Edges, Queries
 from eventive.modeling.jseegraph.labels import NULL, TRIGGER, GraphLabels
 from eventive.modeling.jseegraph.matching import match, matching_scores, span_log_probabilities
-from eventive.modeling.layers import Dropout, LayerMix, SubwordAttention, Transformer, gather_rows
+from eventive.modeling.kernels import Dropout, Linear
+from eventive.modeling.layers import LayerMix, SubwordAttention, Transformer, gather_rows
 from eventive.modeling.losses import batch_means
 from eventive.modeling.windows import WORD_SHAPES
 
@@ -44,10 +45,10 @@ class JSEEGraphModel(EventModel):
         self.queries = Queries(width, config.queries)
         self.query_transformer = transformer(config.query_layers)
         self.label_dropout = Dropout(config.label_dropout)
-        self.node_label = nn.Linear(width, len(self.labels.nodes))
+        self.node_label = Linear(width, len(self.labels.nodes))
         self.anchors = Anchors(config, width)
         self.edges = Edges(config, width, len(self.labels.edges))
-        self.attributes = nn.Linear(width, len(self.labels.attributes)) if self.labels.attributes else None
+        self.attributes = Linear(width, len(self.labels.attributes)) if self.labels.attributes else None
 
     def labelled_rows(self) -> dict[str, Sequence[Hashable]]:
         modules: dict[str, Sequence[Hashable]] = {
@@ -77,7 +78,8 @@ class JSEEGraphModel(EventModel):
             # One subword may cover several Han characters, which would otherwise be identical words.
             shared = (starts[:, 1:] < ends[:, :-1]) & (ends[:, 1:] > 0)
             sharing = nn.functional.pad(shared.long(), (1, 0)) + 2 * nn.functional.pad(shared.long(), (0, 1))
-            words = words + 10 * self.word_shapes(4 * word_shapes + sharing)  # scaled, to learn at the heads' rate
+            # Scaled up, since an embedding starts far smaller than a normalised word.
+            words = words + 10 * self.word_shapes(4 * word_shapes + sharing).to(words.dtype)
         real, positions = ends > 0, torch.arange(words.shape[1], device=words.device)
         words = self.word_transformer(words, real, positions)
         query_words = positions[:, None].expand(-1, self.config.queries).flatten()
