@@ -4,6 +4,7 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
 from typing import TextIO
 
@@ -11,7 +12,7 @@ from eventive.documents.errors import EventiveError
 
 
 @contextmanager
-def atomic_file(path: str | Path) -> Iterator[TextIO]:
+def atomic_file(path: str | PathLike[str]) -> Iterator[TextIO]:
     """Open a UTF-8 file that takes the place of `path` only if the block ends without an error."""
     target = Path(path)
     if target.is_dir():
@@ -29,7 +30,7 @@ def atomic_file(path: str | Path) -> Iterator[TextIO]:
 
 
 @contextmanager
-def atomic_files(folder: str | Path) -> Iterator[Path]:
+def atomic_files(folder: str | PathLike[str]) -> Iterator[Path]:
     """Give a staging folder, whose files move into `folder` only if the block ends without an error."""
     target = Path(folder)
     if target.exists() and not target.is_dir():

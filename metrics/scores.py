@@ -8,6 +8,7 @@ from typing import Any
 from eventive.documents.document import Document, Event
 from eventive.documents.errors import EventiveError
 from eventive.documents.matching import KINDS, Claim, Documents, attribute_claims, claims_of, fractions, pair_documents
+from eventive.documents.nesting import nested_sentences
 
 Scores = dict[str, dict[str, Any]]
 
@@ -83,9 +84,8 @@ def _grouping(document: Document, by: str) -> tuple[list[str], Callable[[Claim],
     if by == "language":
         language = document.language or "unknown"
         return [language], lambda claim: language
-    from eventive.documents.nesting import nested_sentences
-
-    edges = [offset for sentence in sorted(nested_sentences(document)) for offset in sentence]
+    # An offset lies in a nested sentence when an odd number of these edges come before it.
+    edges = [offset for sentence, nested in nested_sentences(document).items() if nested for offset in sentence]
     names = ["non-nested", "nested"]
     return names, lambda claim: names[bisect_right(edges, claim.span[0]) % 2]
 

@@ -4,12 +4,12 @@ import json
 import logging
 from collections.abc import Collection
 from enum import Enum
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from eventive import metrics
+from eventive.commands import options
 from eventive.commands.terminal import print_figures
 from eventive.documents import Document
 from eventive.documents.matching import Documents, pair_documents
@@ -38,30 +38,50 @@ SymmetricOption = Annotated[
 
 
 def score(
-    gold: Annotated[Path, typer.Argument(help="The right annotations: a file or folder in any format.")],
-    predicted: Annotated[Path, typer.Argument(help="Predictions for the same documents, paired by id.")],
+    gold: Annotated[str, typer.Argument(help="The right annotations: a file, a folder or a corpus name.")],
+    predicted: Annotated[str, typer.Argument(help="Predictions for the same documents, paired by id.")],
     split: Annotated[str | None, typer.Option(help="The split of GOLD that was predicted.")] = None,
     symmetric: SymmetricOption = None,
     as_json: JsonOption = False,
     by: ByOption = None,
     errors: ErrorsOption = False,
     calibration: CalibrationOption = False,
+    format: options.Format = None,
+    data_dir: options.DataDir = None,
+    language: options.Language = None,
+    splits: options.Splits = None,
+    variant: options.Variant = None,
+    skip_bad: options.SkipBad = False,
 ) -> None:
-    """Score predictions against gold."""
+    """Score predictions against gold. The data options apply to GOLD."""
     from eventive.data_loaders import read_documents
 
-    wanted, found = read_documents(gold, split=split), read_documents(predicted)
-    warn_of_unknown_relations(symmetric or (), [*wanted, *found])
+    wanted = read_documents(
+        gold,
+        split=split,
+        format=format,
+        data_dir=data_dir,
+        language=language,
+        splits=splits,
+        variant=variant,
+        skip_bad=skip_bad,
+    )
+    found = read_predictions(predicted, split, wanted, symmetric or ())
     print_report(
         wanted, found, symmetric=symmetric or (), as_json=as_json, by=by, errors=errors, calibration=calibration
     )
 
 
-def warn_of_unknown_relations(symmetric: Collection[str], documents: list[Document]) -> None:
-    """A misspelt `--symmetric` would otherwise only lower the score."""
-    known = {relation.type for document in documents for relation in document.relations}
-    for name in sorted(set(symmetric) - known):
+def read_predictions(data: str, split: str | None, gold: list[Document], symmetric: Collection[str]) -> list[Document]:
+    """Read what is to be set against `gold`. A single file is taken whole, whichever split its name suggests."""
+    from eventive.data_loaders import read_corpus, read_documents
+
+    corpus = read_corpus(data)
+    found = next(iter(corpus.values())) if len(corpus) == 1 else read_documents(data, split=split)
+    known = {relation.type for document in (*gold, *found) for relation in document.relations}
+    for name in sorted(set(symmetric) - known):  # a misspelling would otherwise only lower the score
         logger.warning("--symmetric %r has no effect: no relation has that type", name)
+    return found
 
 
 def print_report(
