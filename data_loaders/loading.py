@@ -1,0 +1,1 @@
+"""Loading a corpus as a `datasets.DatasetDict`."""
