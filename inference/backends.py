@@ -51,7 +51,9 @@ class TorchBackend:
             network.eval()
         try:
             with torch.inference_mode():
-                return network.predict(**{name: t.to(device, non_blocking=True) for name, t in batch.items()}, floor=floor)
+                return network.predict(
+                    **{name: t.to(device, non_blocking=True) for name, t in batch.items()}, floor=floor
+                )
         finally:
             if training:
                 network.train()

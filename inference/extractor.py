@@ -43,9 +43,7 @@ class Extractor:
         self.batch_size = batch_size
 
     @classmethod
-    def from_encoder(
-        cls, encoder: str | Path, schema: Schema, model: str = "jseegraph", **settings: Any
-    ) -> Extractor:
+    def from_encoder(cls, encoder: str | Path, schema: Schema, model: str = "jseegraph", **settings: Any) -> Extractor:
         """An extractor to train. `settings` are fields of the model's config.
 
         If `encoder` is itself a trained model, the schemas are joined and the labels that it knows keep their weights.

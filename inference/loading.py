@@ -51,7 +51,9 @@ def load_trained(name: str | Path, **options: Any) -> tuple[EventModel, EventPro
     with _naming(name):
         model, report = kind.model.from_pretrained(name, output_loading_info=True, **options)
         if report["missing_keys"]:
-            raise EventiveError(f"{name} lacks weights that its config calls for, such as {min(report['missing_keys'])}")
+            raise EventiveError(
+                f"{name} lacks weights that its config calls for, such as {min(report['missing_keys'])}"
+            )
         return model, kind.processor.from_pretrained(name, config=model.config, **hub_options)
 
 

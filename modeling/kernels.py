@@ -52,7 +52,9 @@ def dropout(inputs: Tensor, rate: float) -> Tensor:
     return inputs * kept.clamp_(cut - 1, cut).sub_(cut - 1).to(inputs.dtype).mul_(1 / (1 - rate))
 
 
-def attention(query: Tensor, key: Tensor, value: Tensor, bias: Tensor, rate: float, scale: float | None = None) -> Tensor:
+def attention(
+    query: Tensor, key: Tensor, value: Tensor, bias: Tensor, rate: float, scale: float | None = None
+) -> Tensor:
     """Scaled dot-product attention on `[batch, heads, length, width]`, with an additive bias and dropout."""
     if not query.is_cpu:
         return nn.functional.scaled_dot_product_attention(query, key, value, bias.to(query.dtype), rate, scale=scale)
@@ -75,7 +77,9 @@ class Dropout(nn.Dropout):
         return dropout(input, self.p) if self.training else input
 
 
-def _encoder_attention(module: Any, query: Tensor, key: Tensor, value: Tensor, attention_mask: Any, **options: Any) -> Any:
+def _encoder_attention(
+    module: Any, query: Tensor, key: Tensor, value: Tensor, attention_mask: Any, **options: Any
+) -> Any:
     plain = not getattr(module, "is_causal", True) and key.shape == query.shape and options.get("position_bias") is None
     if not (plain and _cpu_bf16(value)):
         return sdpa_attention_forward(module, query, key, value, attention_mask, **options)

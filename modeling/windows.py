@@ -80,6 +80,7 @@ class Windower:
         probe = self.tokenizer.encode("a")
         inner = [position for position, sequence in enumerate(probe.sequence_ids) if sequence is not None]
         self.prefix, self.suffix = probe.ids[: inner[0]], probe.ids[inner[-1] + 1 :]
+        self.padding = tokenizer.pad_token_id
         self.filler = tokenizer.unk_token_id or tokenizer.pad_token_id or 0
         # RoBERTa's family spends two position embeddings on padding.
         positions = getattr(config.encoder_config, "max_position_embeddings", config.window_size + 2) - 2
@@ -104,6 +105,8 @@ class Windower:
             encodings = self.tokenizer.encode_batch([text for text, _, _ in spelled], add_special_tokens=False)
             for (text, bounds, shapes), encoding in zip(spelled, encodings, strict=True):
                 ids = encoding.ids or [self.filler]
+                if self.padding in ids:  # SentencePiece vocabularies can spell it from plain text
+                    ids = [self.filler if piece == self.padding else piece for piece in ids]
                 offsets = np.fromiter(chain.from_iterable(encoding.offsets or [(0, len(text))]), np.int64)
                 pieces = np.empty((len(shapes), 2), np.int64)
                 # A word that the tokenizer discards borrows its neighbour's subword.
@@ -135,7 +138,10 @@ class Windower:
                 np.array(shapes[low:high]),
                 starts[low:high],
                 ends[low:high],
-                (starts[core_low] if core_low else 0, starts[core_high] if core_high < len(starts) else len(document.text)),
+                (
+                    starts[core_low] if core_low else 0,
+                    starts[core_high] if core_high < len(starts) else len(document.text),
+                ),
             )
 
     def _word_ranges(self, pieces: np.ndarray, bounds: list[int]) -> Iterator[tuple[int, int, int, int]]:

@@ -253,8 +253,12 @@ class EventTrainer(Trainer):
 
     def train(self, resume_from_checkpoint: str | bool | None = None, **options: Any) -> TrainOutput:
         args = self.args
-        if (Path(args.output_dir) / "config.json").exists() and not (args.overwrite_output_dir or resume_from_checkpoint):
-            raise EventiveError(f"{args.output_dir} already holds a model; choose another folder, or set overwrite_output_dir")
+        if (Path(args.output_dir) / "config.json").exists() and not (
+            args.overwrite_output_dir or resume_from_checkpoint
+        ):
+            raise EventiveError(
+                f"{args.output_dir} already holds a model; choose another folder, or set overwrite_output_dir"
+            )
         result = super().train(resume_from_checkpoint, **options)
         self.accelerator.unwrap_model(self.model, keep_fp32_wrapper=False).eval()
         if self.eval_dataset is not None:

@@ -56,7 +56,9 @@ class JSEEGraphTrainer(EventTrainer):
         windows = processor.windower(documents)
 
         def encoded(queries: int) -> list[list[GraphExample]]:
-            return [list(encode_gold(*pair, processor.labels, queries)) for pair in zip(documents, windows, strict=True)]
+            return [
+                list(encode_gold(*pair, processor.labels, queries)) for pair in zip(documents, windows, strict=True)
+            ]
 
         if config.queries_per_word is None:
             needed = queries_needed([example for group in encoded(2 * _MOST_QUERIES) for example in group])

@@ -22,7 +22,13 @@ class LengthBatchSampler:
     """
 
     def __init__(
-        self, lengths: Sequence[int], sizes: Sequence[int], batch_size: int, seed: int, processes: int = 1, rank: int = 0
+        self,
+        lengths: Sequence[int],
+        sizes: Sequence[int],
+        batch_size: int,
+        seed: int,
+        processes: int = 1,
+        rank: int = 0,
     ) -> None:
         self.lengths = np.asarray(lengths)
         self.seed, self.processes, self.rank = seed, processes, rank
@@ -53,4 +59,6 @@ def hold_out(documents: Sequence[Document], share: float) -> tuple[list[Document
         return list(documents), []
     # The same for every training seed, so that runs can be compared.
     held = set(random.Random(0).sample(sources, min(max(1, round(share * len(sources))), len(sources) - 1)))
-    return [d for d in documents if (d.doc_id or d.id) not in held], [d for d in documents if (d.doc_id or d.id) in held]
+    return [d for d in documents if (d.doc_id or d.id) not in held], [
+        d for d in documents if (d.doc_id or d.id) in held
+    ]

@@ -101,7 +101,9 @@ class Assembler:
             for node in nodes:
                 links = frozenset((stand_in[target], label) for target, label in node.links)
                 first = seen.setdefault((node.mention,), node)
-                alike = seen.setdefault((node.mention, links, *self._attributes(node).items()), node) if links else first
+                alike = (
+                    seen.setdefault((node.mention, links, *self._attributes(node).items()), node) if links else first
+                )
                 changed |= stand_in[node] is not alike
                 stand_in[node] = alike
         return stand_in

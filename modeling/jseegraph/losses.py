@@ -11,7 +11,9 @@ def _masked_bce(logits: Tensor, targets: Tensor, mask: Tensor) -> Tensor:
     return (binary_cross_entropy_with_logits(logits, targets.float(), reduction="none") * mask).sum()
 
 
-def node_label_loss(logits: Tensor, real: Tensor, matched: Tensor, labels: Tensor, gamma: float) -> tuple[Tensor, Tensor]:
+def node_label_loss(
+    logits: Tensor, real: Tensor, matched: Tensor, labels: Tensor, gamma: float
+) -> tuple[Tensor, Tensor]:
     """Focal cross-entropy of every query; one that no node was matched to should say null.
 
     Args:

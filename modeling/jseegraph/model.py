@@ -176,7 +176,11 @@ class JSEEGraphModel(EventModel):
 
         count = max(int(wanted.sum(1).max()), 1)
         chosen = torch.where(wanted, rank, wanted.shape[1]).argsort(dim=1, stable=True)[:, :count]  # [batch, nodes]
-        labels, spans, scores = (labels * wanted).gather(1, chosen), gather_rows(spans, chosen), scores.gather(1, chosen)
+        labels, spans, scores = (
+            (labels * wanted).gather(1, chosen),
+            gather_rows(spans, chosen),
+            scores.gather(1, chosen),
+        )
         parts = []
         step = max(1, _PAIR_BUDGET // count**2)
         for start in range(0, len(chosen), step):

@@ -63,7 +63,9 @@ class JSEEGraphProcessor(EventProcessor):
         def by_window(rows: Tensor, scores: Tensor) -> list[tuple[list, list]]:
             indices, values = rows.cpu().numpy(), scores.tolist()
             cuts, rest = indices[:, 0].searchsorted(range(len(examples) + 1)).tolist(), indices[:, 1:].tolist()
-            return [(rest[cuts[row] : cuts[row + 1]], values[cuts[row] : cuts[row + 1]]) for row in range(len(examples))]
+            return [
+                (rest[cuts[row] : cuts[row + 1]], values[cuts[row] : cuts[row + 1]]) for row in range(len(examples))
+            ]
 
         nodes, edges = by_window(output.nodes, output.node_scores), by_window(output.edges, output.edge_scores)
         return [WindowGraph(*left, *right) for left, right in zip(nodes, edges, strict=True)]

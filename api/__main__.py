@@ -1,0 +1,3 @@
+from eventive.cli import main
+
+main()

@@ -1,0 +1,6 @@
+"""The trainer of each kind of model."""
+
+from eventive.trainers.base import EventTrainer
+from eventive.trainers.jseegraph import JSEEGraphTrainer
+
+TRAINERS: dict[str, type[EventTrainer]] = {"jseegraph": JSEEGraphTrainer}
