@@ -10,7 +10,7 @@ FAMILIES = ("bert", "roberta", "xlm-roberta", "modernbert")
 
 
 def annotated(name, text, entities=(), events=(), relations=()):
-    """Entities are (id, type, text); events (id, type, trigger, [(role, id)], attributes...); relations (type, id, id)."""
+    """Entities are (id, type, text); events (id, type, trigger, [(role, id)], *flags); relations (type, id, id)."""
 
     def span(quoted):
         return {"start": text.index(quoted), "end": text.index(quoted) + len(quoted)}

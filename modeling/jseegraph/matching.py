@@ -11,7 +11,7 @@ FORBIDDEN = -1e3
 
 
 def span_log_probabilities(first_words: Tensor, last_words: Tensor, spans: Tensor) -> Tensor:
-    """Of every span under every query: `[batch, queries, words]` twice and `[batch, nodes, 2]` to `[b, queries, nodes]`."""
+    """Of every span, `[batch, nodes, 2]`, under every query: `[batch, queries, nodes]`."""
     index = spans[:, None].expand(-1, first_words.shape[1], -1, -1)
     return first_words.gather(2, index[..., 0]) + last_words.gather(2, index[..., 1])
 
