@@ -2,7 +2,8 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -45,6 +46,16 @@ class Account:
             hint = "" if self.skip_bad is None else " (--skip-bad leaves it out)"
             raise EventiveError(f"{where}: {problem}{hint}") from None
         self.note(f"bad {what} left out", f"{where}: {problem}")
+
+    @contextmanager
+    def whole_document(self) -> Iterator[None]:
+        """If the user chose to skip what is bad, an error in the block costs that document alone."""
+        try:
+            yield
+        except EventiveError as error:
+            if not self.skip_bad:
+                raise
+            self.note("bad documents left out", error)
 
     def entries(self) -> list[dict[str, Any]]:
         return [{"what": what, "count": count, "first": self.firsts[what]} for what, count in self.counts.items()]

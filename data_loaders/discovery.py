@@ -100,7 +100,9 @@ def assign_splits(sources: Sequence[Source], root: Path, account: Account) -> di
     for source in sources:
         path = source.paths[-1]
         names = list(path.relative_to(root).parts) if path.is_relative_to(root) else []
-        if names and source.format in FILE_PER_DOCUMENT:  # "blood test.ann" is a document, not a split
+        if source.format in LDC_FORMATS:  # releases have "train" in their titles
+            groups[next(filter(None, map(split_named, reversed(names[:-1]))), None)].append(source)
+        elif names and source.format in FILE_PER_DOCUMENT:  # "blood test.ann" is a document, not a split
             whole_name = split_named(path.name) if path.name.count(".") == 1 else None
             groups[split_of_path(names[:-1]) or whole_name].append(source)
         else:

@@ -32,6 +32,7 @@ class Claim:
     quote: str
     name: str
     place: Place
+    essential: bool = True  # if not, it is counted and left out when it cannot be placed
 
 
 def without_space(text: str) -> str:
@@ -173,7 +174,10 @@ def place_spans(
         unplaced += [n for n in failed if moves[n] is not None]
         moves = dict.fromkeys(failed)
     for n in unplaced:
-        account.bad("spans", claims[n].place, source.problem(claims[n], spans[n]))
+        if claims[n].essential:
+            account.bad("spans", claims[n].place, source.problem(claims[n], spans[n]))
+        else:
+            account.note("misplaced scopes and other spans that no model reads, left out", claims[n].place)
     for n in failed:
         account.note("spans moved to the text that they quote", claims[n].place, moves[n] is not None)
     placed = (moves.get(n, span) for n, span in enumerate(spans))

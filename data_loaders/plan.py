@@ -8,6 +8,7 @@ from pathlib import Path
 from eventive.data_loaders.account import Account, Place
 from eventive.data_loaders.catalog import CORPORA, corpus_name, named_sources
 from eventive.data_loaders.discovery import assign_splits, find_sources, name_sources
+from eventive.data_loaders.languages import language_code
 from eventive.data_loaders.sources import FORMATS, LDC_FORMATS, Source
 from eventive.data_loaders.split_lists import apply_lists
 from eventive.data_loaders.split_names import SPLITS
@@ -16,16 +17,6 @@ from eventive.documents import Document, EventiveError
 Location = str | PathLike[str]
 Several = Location | Sequence[Location] | None
 VARIANTS = ("full", "e+", "e++", "metor")
-_LANGUAGE_CODES = {
-    **dict.fromkeys(("english", "eng"), "en"),
-    **dict.fromkeys(("chinese", "cmn"), "zh"),
-    **dict.fromkeys(("spanish", "spa"), "es"),
-    **dict.fromkeys(("arabic", "ara"), "ar"),
-}
-
-
-def language_code(name: str) -> str:
-    return _LANGUAGE_CODES.get(name.strip().lower(), name.strip().lower())
 
 
 def listed(value: Several) -> tuple[str, ...]:

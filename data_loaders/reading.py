@@ -1,7 +1,7 @@
 """Reading a corpus into plain lists of documents."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -21,15 +21,14 @@ def is_dataset(data: Any) -> bool:
     return isinstance(data, Mapping) or hasattr(data, "column_names")
 
 
-def _distinct(found: Iterable[tuple[Place, Document]], account: Account) -> list[Document]:
-    documents, places = [], {}
+def distinct(found: Iterable[tuple[Place, Document]], account: Account) -> Iterator[tuple[Place, Document]]:
+    places: dict[str, Place] = {}
     for place, document in found:
         if document.id in places:
             account.bad("documents", place, f"the id {document.id!r:.60} is already used at {places[document.id]}")
         else:
             places[document.id] = place
-            documents.append(document)
-    return documents
+            yield place, document
 
 
 def conclude(label: str, sizes: Mapping[str, int], account: Account) -> None:
@@ -54,7 +53,7 @@ def read_plan(plan: Plan, only: str | None = None) -> Corpus:
         if only in (None, split):
             found = plan.selection.read(sources, plan.account)
             with tqdm(found, f"Reading {split}", unit=" documents", delay=2, leave=False, disable=None) as progress:
-                corpus[split] = _distinct(progress, plan.account)
+                corpus[split] = [document for _, document in distinct(progress, plan.account)]
     conclude(plan.label, {split: len(documents) for split, documents in corpus.items()}, plan.account)
     return {split: documents for split, documents in corpus.items() if documents}
 
@@ -66,7 +65,7 @@ def _read_dataset(data: Any, only: str | None, skip_bad: bool) -> Corpus:
     account, corpus = Account(skip_bad), {}
     for split in [only] if only else parts:
         rows = ((Place(f"the dataset's {split} split", n, "row"), n, row) for n, row in enumerate(parts[split], 1))
-        corpus[split] = _distinct(read_documents_of(rows, None, account), account)
+        corpus[split] = [document for _, document in distinct(read_documents_of(rows, None, account), account)]
     conclude("the dataset", {split: len(documents) for split, documents in corpus.items()}, account)
     return {split: documents for split, documents in corpus.items() if documents}
 

@@ -9,7 +9,7 @@ from eventive.data_loaders.account import Account, Place
 from eventive.data_loaders.assembly import Located, Record, assemble
 from eventive.data_loaders.offsets import hull
 from eventive.data_loaders.text_files import is_paperwork, read_lines, read_text
-from eventive.documents import Document, EventiveError
+from eventive.documents import Document
 
 ANNOTATION_SUFFIXES = (".ann", ".a1", ".a2")
 COREFERENCE = "Equiv"
@@ -60,6 +60,10 @@ def siblings(path: Path) -> list[Path]:
     """The files of the document that this file is part of."""
     others = (path.with_suffix(suffix) for suffix in (".txt", *ANNOTATION_SUFFIXES))
     return [*(other for other in others if other.is_file()), path]
+
+
+def _id_order(name: str) -> tuple[int, str]:
+    return len(name), name
 
 
 def _links(words: Sequence[str]) -> list[tuple[str, str]]:
@@ -152,10 +156,12 @@ class _Standoff:
                 continue
             bearers[span["id"]].append(event)
             event["trigger"] = Located(span.place, **{key: span[key] for key in span if key not in ("id", "type")})
-        linked = {link[end] for link in self.relations for end in ("source", "target")}
-        linked.update(link["target"] for event in self.events.values() for link in event["arguments"])
-        entities = [span for name, span in self.spans.items() if name in linked or name not in bearers]
+        entities = [span for name, span in self.spans.items() if name not in bearers]
         events = list(self.events.values())
+        for link in (*self.relations, *(argument for event in events for argument in event["arguments"])):
+            for end in ("source", "target"):
+                if link.get(end) in bearers:  # a trigger stands for its event, as in GENIA's coreference
+                    link[end] = min((event["id"] for event in bearers[link[end]]), key=_id_order)
         bearers.update({item["id"]: [item] for item in (*entities, *events, *self.relations) if "id" in item})
 
         def named(target: str, place: Place) -> list[Located]:
@@ -195,7 +201,7 @@ def _cluster(groups: list[list[Located]]) -> None:
                 larger += smaller
                 clusters.update({id(member): larger for member in smaller})
     for members in {id(members): members for members in clusters.values()}.values():
-        name = min((member["id"] for member in members), key=lambda name: (len(name), name))
+        name = min((member["id"] for member in members), key=_id_order)
         for member in members:
             member["cluster"] = name
 
@@ -205,18 +211,12 @@ def read_brat(paths: Sequence[Path], name: str, account: Account) -> Document | 
     if not text_file.is_file():
         account.bad("documents", annotation_files[0], f"its text, {text_file.name}, is missing")
         return None
-    try:
-        text = read_text(text_file)
-        files = {str(path): list(read_lines(path)) for path in annotation_files}
-    except EventiveError:
-        if not account.skip_bad:
-            raise
-        account.note("unreadable documents left out", text_file)
-        return None
-    account.note("texts with no annotation file, read as having no mentions", text_file, not files)
-    standoff = _Standoff(account)
-    for file, lines in files.items():
-        for number, line in enumerate(lines, 1):
-            if line.strip():
-                standoff.add(line.lstrip("\ufeff \t").rstrip("\r\n"), Place(file, number))
-    return assemble({"id": name, "text": text, **standoff.record()}, Place(str(paths[-1])), account)
+    with account.whole_document():
+        text, standoff = read_text(text_file), _Standoff(account)
+        account.note("texts with no annotation file, read as having no mentions", text_file, not annotation_files)
+        for path in annotation_files:
+            for number, line in enumerate(read_lines(path), 1):
+                if line.strip():
+                    standoff.add(line.lstrip("\ufeff \t").rstrip("\r\n"), Place(str(path), number))
+        return assemble({"id": name, "text": text, **standoff.record()}, Place(str(paths[-1])), account)
+    return None

@@ -1,1 +1,1 @@
-"""ACE05 and Rich ERE, as the LDC delivers them."""
+"""ACE 2005 and Rich ERE, read from the folders that the Linguistic Data Consortium delivers."""
