@@ -13,6 +13,8 @@ from eventive.documents import EventiveError, Schema
 from eventive.documents.settings import checked_settings
 from eventive.modeling.base import EventModel
 from eventive.modeling.families import FAMILIES, family
+from eventive.modeling.metor.configuration import WORD_ENCODERS
+from eventive.modeling.metor.vocabulary import start_word_model
 from eventive.modeling.processing import HUB_OPTIONS, EventProcessor
 
 
@@ -64,6 +66,10 @@ def start_model(
     kind = family(model_type)
     hub_options = {key: value for key, value in settings.items() if key in HUB_OPTIONS}
     settings = checked_settings(kind.config, {key: value for key, value in settings.items() if key not in hub_options})
+    if encoder in WORD_ENCODERS:  # a folder of that name is ./cnn
+        if model_type != "metor":
+            raise EventiveError(f"only a metor model has the encoder {encoder}; {model_type} needs a transformer")
+        return start_word_model(encoder, schema, settings)
     found = read_config(encoder, **hub_options).get("model_type")
     if found in FAMILIES:
         if found != model_type:

@@ -6,6 +6,9 @@ from eventive.documents import EventiveError
 from eventive.modeling.jseegraph.configuration import JSEEGraphConfig
 from eventive.modeling.jseegraph.model import JSEEGraphModel
 from eventive.modeling.jseegraph.processor import JSEEGraphProcessor
+from eventive.modeling.metor.configuration import MetorConfig
+from eventive.modeling.metor.model import MetorModel
+from eventive.modeling.metor.processor import MetorProcessor
 
 
 class Family(NamedTuple):
@@ -14,7 +17,10 @@ class Family(NamedTuple):
     processor: Any
 
 
-FAMILIES = {"jseegraph": Family(JSEEGraphConfig, JSEEGraphModel, JSEEGraphProcessor)}
+FAMILIES = {
+    "jseegraph": Family(JSEEGraphConfig, JSEEGraphModel, JSEEGraphProcessor),
+    "metor": Family(MetorConfig, MetorModel, MetorProcessor),
+}
 
 
 def family(name: str) -> Family:

@@ -2,5 +2,6 @@
 
 from eventive.trainers.base import EventTrainer
 from eventive.trainers.jseegraph import JSEEGraphTrainer
+from eventive.trainers.metor import MetorTrainer
 
-TRAINERS: dict[str, type[EventTrainer]] = {"jseegraph": JSEEGraphTrainer}
+TRAINERS: dict[str, type[EventTrainer]] = {"jseegraph": JSEEGraphTrainer, "metor": MetorTrainer}
