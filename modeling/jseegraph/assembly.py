@@ -1,14 +1,17 @@
 """The windows' candidate graphs as one annotated document."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
 from eventive.documents import Argument, Document, Entity, Event, Relation, Span
 from eventive.modeling.jseegraph.encoding import GraphExample
 from eventive.modeling.jseegraph.labels import TRIGGER, GraphLabels
+from eventive.modeling.jseegraph.twins import Mention, Node, merge_twins, split_twins
+
+_DIGITS = 4
 
 
 class WindowGraph(NamedTuple):
@@ -18,24 +21,6 @@ class WindowGraph(NamedTuple):
     node_scores: list[list[float]]
     edges: list[list[int]]
     edge_scores: list[list[float]]
-
-
-class Mention(NamedTuple):
-    """What twins share. `label` is a node label for an entity and an event type for an event."""
-
-    start: int
-    end: int
-    is_event: bool
-    label: int
-    given: str = ""
-
-
-@dataclass(slots=True, eq=False)
-class Node:
-    mention: Mention
-    score: float
-    attributes: Sequence[float] = ()
-    links: dict[tuple["Node", int], float] = field(default_factory=dict)
 
 
 class Assembler:
@@ -76,42 +61,20 @@ class Assembler:
             score = max(rival[1] for rival in rivals)
             if score >= self.thresholds[self.labels.edges[label][0]]:
                 for _, _, source, target in [rival for rival in rivals if rival[0] >= 0.5] or [max(rivals)]:
-                    self._node(*found[source]).links[self._node(*found[target]), label] = score
+                    self._node(*found[source]).links[self._node(*found[target]), label] = round(score, _DIGITS)
 
     def _node(self, key: tuple[Mention, int], scores: list[float]) -> Node:
         node = self.nodes.get(key)
         if node is None:
-            node = self.nodes[key] = Node(key[0], scores[0], scores[1:])
-        node.score = max(node.score, scores[0])
+            ranked = sorted(zip(scores[1:], self.labels.attributes, strict=True)) if key[0].is_event else []
+            attributes = {name: value for score, (name, value) in ranked if score >= 0.5}  # the best value stays
+            node = self.nodes[key] = Node(key[0], 0.0, tuple(sorted(attributes.items())))
+        node.score = max(node.score, round(scores[0], _DIGITS))
         return node
-
-    def _attributes(self, node: Node) -> dict[str, str]:
-        ranked = sorted(zip(node.attributes, self.labels.attributes, strict=False))
-        return dict(sorted({name: value for score, (name, value) in ranked if score >= 0.5}.items()))
-
-    def _merged(self) -> dict[Node, Node]:
-        """Each node's stand-in, in the order of the text. A twin that says nothing new is its first twin."""
-        nodes = [self.nodes[key] for key in sorted(self.nodes)]
-        stand_in = {node: node for node in nodes}
-
-        changed = any(number for _, number in self.nodes)
-        while changed:  # merging twins can make the events that point at them alike
-            changed = False
-            seen: dict[tuple, Node] = {}
-            for node in nodes:
-                links = frozenset((stand_in[target], label) for target, label in node.links)
-                first = seen.setdefault((node.mention,), node)
-                alike = (
-                    seen.setdefault((node.mention, links, *self._attributes(node).items()), node) if links else first
-                )
-                changed |= stand_in[node] is not alike
-                stand_in[node] = alike
-        return stand_in
 
     def finish(self) -> Document:
         text, labels = self.document.text, self.labels
-        stand_in = self._merged()
-        nodes = [node for node, other in stand_in.items() if node is other]
+        nodes = merge_twins(split_twins([self.nodes[key] for key in sorted(self.nodes)], labels.single_roles))
         if labels.config.events_only:
             arguments = {target for node in nodes for target, _ in node.links}
             nodes = [node for node in nodes if node.mention.is_event or node in arguments]
@@ -125,22 +88,21 @@ class Assembler:
         for node in nodes:
             start, end, is_event, label, given = node.mention
             found = []
-            links = {(stand_in[target], edge): score for (target, edge), score in node.links.items()}
-            for (target, edge), score in sorted(links.items(), key=lambda link: (link[0][0].mention, link[0][1])):
+            for (target, edge), score in sorted(node.links.items(), key=lambda link: (link[0][0].mention, link[0][1])):
                 kind, name = labels.edges[edge]
                 if target is node:
                     continue
                 if kind == "argument":
                     quoted = text[target.mention.start : target.mention.end]
-                    found.append(Argument(name, names[target], quoted, _rounded(score)))
+                    found.append(Argument(name, names[target], quoted, score))
                     continue
                 key = name, names[node], names[target]
                 if name in labels.config.schema.symmetric_relations and (name, key[2], key[1]) in relations:
                     key = name, key[2], key[1]
                 relations[key] = max(score, relations.get(key, 0))
-            score = _rounded(node.score)
+            score = node.score
             if is_event:
-                trigger, attributes = Span(start, end, text[start:end]), self._attributes(node)
+                trigger, attributes = Span(start, end, text[start:end]), dict(node.attributes)
                 events.append(
                     Event(names[node], labels.event_types[label], trigger, tuple(found), score, attributes=attributes)
                 )
@@ -150,14 +112,10 @@ class Assembler:
         return replace(
             self.document,
             entities=tuple(entities),
-            relations=tuple(Relation(*key, _rounded(score)) for key, score in relations.items()),
+            relations=tuple(Relation(*key, score) for key, score in relations.items()),
             events=tuple(events),
         )
 
 
 def _ids(prefix: str, taken: set[str]) -> Iterator[str]:
     return (name for number in count(1) if (name := f"{prefix}{number}") not in taken)
-
-
-def _rounded(score: float) -> float:
-    return round(score, 4)

@@ -36,6 +36,7 @@ _PRESETS: dict[str, dict[str, Any]] = {
     "paper": {
         "entity_labels": "types",
         "queries_per_word": 2,
+        "single_roles": {},
         "encoder_attention_dropout": True,
         "word_shapes": False,
         "word_layers": 0,
@@ -67,6 +68,8 @@ class JSEEGraphConfig(EventConfig):
     Attributes:
         events_only: The paper's "w/o ent&rel": no relations, and no entities but untyped argument spans.
         queries_per_word: How many nodes can sit on one word. By default the training data decides.
+        single_roles: For each event type, the roles in which several fillers mean several events. By default the
+            training data decides.
         word_shapes: Tell each word its case, and its place in a subword that it shares.
         word_layers, query_layers: Transformer layers before and after words become queries.
         relative_positions: Bias those layers and the anchors by distance.
@@ -83,6 +86,7 @@ class JSEEGraphConfig(EventConfig):
 
     events_only: bool = False
     queries_per_word: int | None = None
+    single_roles: dict[str, list[str]] | None = None
     word_shapes: bool | None = None
     word_layers: int | None = None
     query_layers: int | None = None

@@ -33,6 +33,13 @@ class GraphLabels:
         attributes = schema.event_attributes if config.predict_attributes else {}
         self.attributes = [(name, value) for name, values in attributes.items() for value in values]
 
+        self.single_roles = {
+            (self.edge_index["event", name], self.edge_index["argument", role])
+            for name, roles in (config.single_roles or {}).items()
+            for role in roles
+            if role in schema.event_roles.get(name, ())
+        }
+
         types = np.array([name for name, _ in self.nodes])
         self.same_type = (types[:, None] == types) & (types != "") | np.eye(len(types), dtype=bool)
         self.allowed = np.zeros((1 + len(self.event_types), 2, len(self.edges)), dtype=bool)

@@ -13,6 +13,7 @@ from eventive.modeling.jseegraph.assembly import Assembler, WindowGraph
 from eventive.modeling.jseegraph.configuration import JSEEGraphConfig
 from eventive.modeling.jseegraph.encoding import GraphExample, encode_given, encode_gold
 from eventive.modeling.jseegraph.labels import GraphLabels
+from eventive.modeling.jseegraph.twins import infer_single_roles
 from eventive.modeling.processing import EventProcessor
 
 
@@ -23,9 +24,15 @@ class JSEEGraphProcessor(EventProcessor):
 
     @property
     def labels(self) -> GraphLabels:
-        if self._labels is None or self._labels[0] is not self.config.schema:  # further training may join schemas
-            self._labels = self.config.schema, GraphLabels(self.config)
+        settings = self.config.schema, self.config.single_roles  # training may replace either
+        if self._labels is None or self._labels[0] != settings:
+            self._labels = settings, GraphLabels(self.config)
         return self._labels[1]
+
+    def fit(self, documents: Sequence[Document]) -> None:
+        super().fit(documents)
+        if self.config.single_roles is None:
+            self.config.single_roles = infer_single_roles(documents)
 
     def encode(
         self, documents: Sequence[Document], labels: bool = False, keep: Sequence[str] = ()
