@@ -20,6 +20,8 @@ if TYPE_CHECKING:  # the same names as in _HOMES
     from eventive.documents import Relation as Relation
     from eventive.documents import Schema as Schema
     from eventive.documents import Span as Span
+    from eventive.inference.chain import ChainedExtractor as ChainedExtractor
+    from eventive.inference.diagnosis import diagnose as diagnose
     from eventive.inference.extractor import Extractor as Extractor
     from eventive.metrics import score as score
     from eventive.modeling.jseegraph.configuration import JSEEGraphConfig as JSEEGraphConfig
@@ -46,6 +48,8 @@ _HOMES = {
     "modeling.metor.model": ("MetorModel",),
     "modeling.metor.processor": ("MetorProcessor",),
     "trainers.metor": ("MetorTrainer", "MetorTrainingArguments"),
+    "inference.chain": ("ChainedExtractor",),
+    "inference.diagnosis": ("diagnose",),
     "inference.extractor": ("Extractor",),
     "trainers.jseegraph": ("JSEEGraphTrainer", "JSEEGraphTrainingArguments"),
 }

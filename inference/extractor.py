@@ -7,19 +7,17 @@ from pathlib import Path
 from typing import Any, overload
 
 import torch
+from huggingface_hub import CommitInfo
 from tqdm.auto import tqdm
 
-from eventive.documents import Document, DocumentLike, EventiveError, Schema, as_documents
-from eventive.documents.files import atomic_files
+from eventive.documents import Document, DocumentLike, EventiveError, Schema
 from eventive.inference.backends import Precision, TorchBackend
 from eventive.inference.loading import load_trained, start_model
+from eventive.inference.model_card import model_card
+from eventive.inference.sharding import chunks
 from eventive.modeling.base import EventModel
 from eventive.modeling.batching import batches_by_length
 from eventive.modeling.processing import EventProcessor
-
-# Documents are read this far ahead, to find windows of like length. It bounds the memory of a stream.
-_CHUNK_CHARACTERS = 400_000
-_DOCUMENT_OVERHEAD = 50
 
 
 class Extractor:
@@ -37,6 +35,7 @@ class Extractor:
         if precision not in ("auto", "fp32", "bf16"):
             raise EventiveError(f"there is no precision {precision!r}; choose from auto, fp32, bf16")
         processor.share_config(model.config)
+        model.companions.processor = processor
         self.model = model
         self.processor = processor
         self.backend = TorchBackend(model, precision)
@@ -78,10 +77,18 @@ class Extractor:
     def schema(self) -> Schema:
         return self.model.config.schema
 
-    def save_pretrained(self, folder: str | Path) -> None:
-        with atomic_files(folder) as staging:
-            self.model.save_pretrained(staging)
-            self.processor.save_pretrained(staging)
+    def _with_card(self) -> EventModel:
+        companions = self.model.companions
+        companions.processor, companions.card = self.processor, companions.card or model_card(self.model.config)
+        return self.model
+
+    def save_pretrained(self, folder: str | Path, **options: Any) -> None:
+        """Write the model, its processor and its card."""
+        self._with_card().save_pretrained(folder, **options)
+
+    def push_to_hub(self, repo_id: str, **options: Any) -> CommitInfo:
+        """Upload the same. `private`, `token`, `revision`, `create_pr` and the like are those of `transformers`."""
+        return self._with_card().push_to_hub(repo_id, **options)
 
     @overload
     def __call__(self, inputs: DocumentLike, **options: Any) -> Document: ...  # type: ignore[overload-overlap]
@@ -112,7 +119,7 @@ class Extractor:
         keep = [keep] if isinstance(keep, str) else keep
         thresholds = self.processor.thresholds(threshold)
         with tqdm(unit=" sentences", desc="Extracting", delay=1, disable=None if progress else True) as bar:
-            for chunk in _chunks(as_documents(inputs)):
+            for chunk in chunks(self.processor.read(inputs)):
                 encoded = self.processor.encode(chunk, keep=keep)
                 predictions = self.predict(encoded, min(thresholds.values()), bar)
                 for document, examples, found in zip(chunk, encoded, predictions, strict=True):
@@ -131,15 +138,3 @@ class Extractor:
                 bar.update(len(batch))
         ordered = (found[index] for index in range(len(examples)))
         return [[next(ordered) for _ in group] for group in encoded]
-
-
-def _chunks(documents: Iterator[Document]) -> Iterator[list[Document]]:
-    chunk, size = [], 0
-    for document in documents:
-        chunk.append(document)
-        size += len(document.text) + _DOCUMENT_OVERHEAD
-        if size >= _CHUNK_CHARACTERS:
-            yield chunk
-            chunk, size = [], 0
-    if chunk:
-        yield chunk

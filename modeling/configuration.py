@@ -8,11 +8,12 @@ from transformers import AutoConfig, PreTrainedConfig
 from eventive.documents import Entity, EventiveError, Schema
 from eventive.documents.schema import subtype_label
 from eventive.documents.settings import apply_preset, require_range
+from eventive.modeling.saving import InstalledCode
 
 FORMAT_VERSION = 1
 
 
-class EventConfig(PreTrainedConfig):
+class EventConfig(InstalledCode, PreTrainedConfig):
     """A field left at None takes its value from the preset or, failing that, from the training data.
 
     Attributes:
@@ -24,6 +25,7 @@ class EventConfig(PreTrainedConfig):
         thresholds: The least score of each kind of prediction. Training tunes them on validation data.
         encoder_attention_dropout: False turns the encoder's attention dropout off, which allows a faster kernel.
         trained: Whether training has begun, after which the data no longer changes the settings above.
+        data_credits: Whom to credit for each corpus that the weights have learned from.
     """
 
     sub_configs: ClassVar[dict[str, Any]] = {"encoder_config": AutoConfig}
@@ -41,6 +43,7 @@ class EventConfig(PreTrainedConfig):
     thresholds: dict[str, float] | None = None
     encoder_attention_dropout: bool | None = None
     trained: bool = False
+    data_credits: list[str] | None = None
 
     def __post_init__(self, **kwargs: Any) -> None:
         if self.format_version > FORMAT_VERSION:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
@@ -17,9 +17,9 @@ from eventive.documents import Document, DocumentLike, as_documents
 from eventive.documents.segmentation import infer_line_breaks
 from eventive.modeling.batching import pad
 from eventive.modeling.configuration import EventConfig
+from eventive.modeling.saving import HUB_OPTIONS as HUB_OPTIONS
+from eventive.modeling.saving import InstalledCode, auto_map, hub_options_in
 from eventive.modeling.windows import Window, Windower
-
-HUB_OPTIONS = ("cache_dir", "force_download", "local_files_only", "revision", "subfolder", "token")
 
 
 @dataclass(slots=True)
@@ -33,7 +33,7 @@ class Example:
         return max(len(self.window.input_ids), len(self.window.starts))
 
 
-class EventProcessor(PushToHubMixin):
+class EventProcessor(InstalledCode, PushToHubMixin):
     """Subword indices never leave a processor. All its settings are in the model's config, which it shares."""
 
     config_class: ClassVar[type[EventConfig]]
@@ -49,6 +49,10 @@ class EventProcessor(PushToHubMixin):
         if config is not self.config:
             self.config = config
             self.windower = Windower(self.tokenizer, config, self.reserved_positions)
+
+    def read(self, inputs: Iterable[DocumentLike] | DocumentLike) -> Iterator[Document]:
+        """A user's inputs as documents. A model that needs more than text refuses the others here."""
+        return as_documents(inputs)
 
     def encode(self, documents: Sequence[Document], labels: bool = False, keep: Sequence[str] = ()) -> list[list[Any]]:
         """Each document's examples. Gold is read only for `labels`, or where the task gives it (`keep`)."""
@@ -100,7 +104,7 @@ class EventProcessor(PushToHubMixin):
 
     def __call__(self, documents: Iterable[DocumentLike] | DocumentLike, return_tensors: str = "pt") -> BatchFeature:
         """All the documents' examples as one batch of tensors, for `model(**batch)`."""
-        examples = [example for group in self.encode(list(as_documents(documents))) for example in group]
+        examples = [example for group in self.encode(list(self.read(documents))) for example in group]
         return BatchFeature(self.collate(examples or self.placeholder()), return_tensors)
 
     def placeholder(self) -> list[Any]:
@@ -111,7 +115,7 @@ class EventProcessor(PushToHubMixin):
         self, documents: Iterable[DocumentLike] | DocumentLike, output: ModelOutput, threshold: float | None = None
     ) -> list[Document]:
         """The documents that were given to `__call__`, annotated with the model's output."""
-        given = list(as_documents(documents))
+        given = list(self.read(documents))
         encoded = self.encode(given)
         examples = [example for group in encoded for example in group]
         predictions = iter(self.unbatch(examples, output) if examples else ())
@@ -120,14 +124,17 @@ class EventProcessor(PushToHubMixin):
             for document, group in zip(given, encoded, strict=True)
         ]
 
-    def save_pretrained(self, save_directory: str | Path, **_: Any) -> None:
+    def save_pretrained(self, save_directory: str | Path, push_to_hub: bool = False, **options: Any) -> None:
         folder = Path(save_directory)
         self.tokenizer.save_pretrained(folder)
-        (folder / "processor_config.json").write_text(json.dumps({"processor_class": type(self).__name__}) + "\n")
+        record = {"processor_class": type(self).__name__, "auto_map": auto_map(type(self))}
+        (folder / "processor_config.json").write_text(json.dumps(record, indent=2) + "\n")
+        if push_to_hub:
+            self.push_to_hub(options.pop("repo_id", folder.resolve().name), **options)
 
     @classmethod
     def from_pretrained(cls, name: str | Path, config: Any = None, **options: Any) -> EventProcessor:
         """Load from a model's folder or repository."""
-        hub_options = {key: options[key] for key in HUB_OPTIONS if key in options}
+        hub_options = hub_options_in(options)
         config = config or cls.config_class.from_pretrained(name, **hub_options)
         return cls(AutoTokenizer.from_pretrained(name, config=config.encoder_config, **hub_options), config)

@@ -1,13 +1,24 @@
 """Training arguments whose defaults suit a corpus that nobody has tuned for."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from enum import Enum
+from pathlib import Path
 from typing import Any, ClassVar
 
 import torch
 from transformers import TrainingArguments
 
-from eventive.documents.settings import apply_preset, require_range
+from eventive.documents import EventiveError
+from eventive.documents.settings import apply_preset, require_range, setting_names
 from eventive.modeling.hardware import gains_from_bf16
+
+# The arguments that shape the weights. Only these reach a card, since others hold paths and tokens.
+_RECIPE = (
+    *("num_train_epochs", "max_steps", "per_device_train_batch_size", "gradient_accumulation_steps"),
+    *("learning_rate", "head_learning_rate", "layer_decay", "lr_scheduler_type", "warmup_steps"),
+    *("optim", "adam_beta1", "adam_beta2", "adam_epsilon", "weight_decay", "head_weight_decay", "max_grad_norm"),
+    *("freeze_embeddings", "bf16", "fp16", "seed", "data_seed"),
+)
 
 
 def setting(help: str, default: Any = None) -> Any:
@@ -34,7 +45,10 @@ class EventTrainingArguments(TrainingArguments):
     num_train_epochs: float | None = setting("By default more for a small corpus than for a large one.")
     holdout: float = setting("With no validation data, the share of training documents to hold out.", 0.1)
     tune_thresholds: bool | None = setting("After training, choose the thresholds on validation data.")
-    overwrite_output_dir: bool = setting("Replace a model that is already in output_dir.", False)
+    overwrite_output_dir: bool = setting("Replace a model or checkpoints that are already in output_dir.", False)
+    dataset_name: str | None = setting("What the model card calls the data.")
+    data_credit: str | None = setting("Whom the model card credits for the data, and under which licence.")
+    hub_strategy: str = setting('With push_to_hub: "end", or "every_save" to push at each checkpoint too.', "end")
     bf16: bool | None = setting("Mixed precision. By default, where the hardware gains from it.")
     eval_strategy: str = setting("When to evaluate.", "steps")
     save_strategy: str | None = setting("When to save a checkpoint. By default with each evaluation.")
@@ -51,6 +65,8 @@ class EventTrainingArguments(TrainingArguments):
         require_range(self, ["holdout", "layer_decay"], 0, 1)
         require_range(self, ["learning_rate", "head_learning_rate", "num_train_epochs"], 0)
         require_range(self, ["per_device_train_batch_size", "gradient_accumulation_steps"], 1)
+        if self.hub_strategy in ("checkpoint", "all_checkpoints"):
+            raise EventiveError('only model files go to the Hub, never checkpoints; use hub_strategy "every_save"')
         self.use_cpu = self.use_cpu or not torch.accelerator.is_available()
         if self.bf16 is None:
             device = torch.device("cpu") if self.use_cpu else torch.accelerator.current_accelerator()
@@ -66,3 +82,13 @@ class EventTrainingArguments(TrainingArguments):
             self.lr_scheduler_kwargs = {"min_lr_rate": 0.01}
         super().__post_init__()
         self._n_gpu = min(self._n_gpu, 1)  # DataParallel cannot split these batches; `accelerate launch` uses all GPUs
+
+    def recipe(self) -> dict[str, Any]:
+        """The settings that shape the weights, with those that a model's own arguments add."""
+        added = [item.name for item in fields(self) if item.name not in setting_names(EventTrainingArguments)]
+        values = {name: getattr(self, name) for name in ("preset", *_RECIPE, *added) if not name.startswith("_")}
+        plain = {name: value.value if isinstance(value, Enum) else value for name, value in values.items()}
+        return {**{name: value for name, value in plain.items() if value is not None}, "processes": self.world_size}
+
+    def repository(self) -> str:
+        return self.hub_model_id or Path(str(self.output_dir)).resolve().name

@@ -10,14 +10,15 @@ from typing import Any, ClassVar
 import torch
 from torch import Tensor
 from torch.utils.data import DataLoader
-from transformers import Trainer, TrainerCallback, TrainerControl, TrainerState
+from transformers import TrainerCallback, TrainerControl, TrainerState
 from transformers.trainer_utils import IntervalStrategy, PredictionOutput, TrainOutput
 
 from eventive.documents import Document, DocumentLike, EventiveError, as_documents
 from eventive.inference.extractor import Extractor
 from eventive.metrics import score
-from eventive.trainers import optimization
+from eventive.trainers import checkpoints, optimization
 from eventive.trainers.arguments import EventTrainingArguments
+from eventive.trainers.publishing import PublishingTrainer
 from eventive.trainers.sampling import LengthBatchSampler, hold_out
 from eventive.trainers.validation import LEAST_GOLD, Scores, Validation, mean_f1, numbered
 
@@ -30,6 +31,11 @@ class _Schedule(TrainerCallback):
     def __init__(self, sampler: LengthBatchSampler) -> None:
         self.sampler = sampler
 
+    def on_train_begin(self, args: Any, state: TrainerState, control: TrainerControl, **_: Any) -> None:
+        best = Path(args.output_dir) / f"checkpoint-{state.best_global_step}"
+        if best.is_dir():  # a resumed state has the path from before the folder was moved or named otherwise
+            state.best_model_checkpoint = str(best)
+
     def on_epoch_begin(self, args: Any, state: TrainerState, control: TrainerControl, **_: Any) -> None:
         # From the step count, which is right after a resume too.
         self.sampler.epoch = state.global_step // math.ceil(len(self.sampler) / args.gradient_accumulation_steps)
@@ -39,7 +45,7 @@ class _Schedule(TrainerCallback):
             control.should_evaluate = True  # the last weights must get their chance to be the best
 
 
-class EventTrainer(Trainer):
+class EventTrainer(PublishingTrainer):
     """Trains on documents, given as a `datasets.Dataset` or any iterable, and leaves the model in `output_dir`.
 
     Attributes:
@@ -73,7 +79,8 @@ class EventTrainer(Trainer):
         if not isinstance(args, self.arguments_class):
             raise EventiveError(f"{type(self).__name__} takes {self.arguments_class.__name__} as its args")
         self.model, self.args, self.processing_class = model, args, processing_class
-        processing_class.share_config(model.config)
+        Extractor(model, processing_class)  # pairs them: one config, and one folder when the model is saved
+        self._card_fields = {}
         self.ceiling: Scores = {}
         self.validation_scores: Scores = {}
         self.sampler: LengthBatchSampler | None = None
@@ -87,6 +94,7 @@ class EventTrainer(Trainer):
             if not held and args.eval_strategy != "no":
                 documents, held = self._hold_out(documents)
             examples = self._prepare(numbered(documents))
+            self.describe_run(documents)
         if not held:
             args.eval_strategy = IntervalStrategy.NO
         if sum(len(d.entities) + len(d.events) for d in held) < LEAST_GOLD:
@@ -172,6 +180,11 @@ class EventTrainer(Trainer):
             generator=torch.Generator(),  # so that starting an epoch draws nothing from dropout's generator
         )
 
+    def get_batch_samples(self, epoch_iterator: Any, num_batches: int, device: Any) -> Any:
+        # Resumed from its very last checkpoint, in mid-epoch, the inherited loop would take one step too many.
+        finished = self.state.global_step >= self.state.max_steps
+        return ([], None) if finished else super().get_batch_samples(epoch_iterator, num_batches, device)
+
     def create_optimizer(self, model: Any = None) -> torch.optim.Optimizer:
         if self.optimizer is None:
             kind, options = self.optimizer_cls_and_kwargs or self.get_optimizer_cls_and_kwargs(self.args, self.model)
@@ -235,7 +248,7 @@ class EventTrainer(Trainer):
         """The F1 of decoded documents, as `eventive evaluate` scores them."""
         scores = self._validate(eval_dataset).scores(self.processing_class.thresholds())
         if eval_dataset is None:
-            self.validation_scores = scores
+            self.validation_scores, self.scored_step = scores, self.state.global_step
         metrics = self._figures(scores, metric_key_prefix)
         self.log(metrics)
         self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
@@ -251,26 +264,40 @@ class EventTrainer(Trainer):
         predicted: Any = [self.processing_class.assemble(*part, thresholds) for part in parts]
         return PredictionOutput(predicted, None, self._figures(validation.scores(thresholds), metric_key_prefix))
 
+    def _start(self, resume: str | bool | None) -> str | None:
+        """Clear the way, and return the checkpoint to go on from."""
+        if self.run is None:
+            raise EventiveError("training needs a train_dataset")
+        folder = Path(self.args.output_dir)
+        checkpoint, stale = checkpoints.plan_start(folder, resume, self.args.overwrite_output_dir)
+        if checkpoint:
+            changes = checkpoints.changes_since(checkpoint, self.run)
+            self.note("Resuming from %s.", "; ".join([str(checkpoint), *changes]))
+        elif resume:
+            self.note("%s holds no whole checkpoint, so training starts from the beginning.", folder)
+        if stale:
+            self.note("Removing from %s: %s.", folder, ", ".join(path.name for path in stale))
+        self.accelerator.wait_for_everyone()  # all have seen the same folder
+        if self.args.should_save:
+            checkpoints.remove(folder, stale)
+        return str(checkpoint) if checkpoint else None
+
     def train(self, resume_from_checkpoint: str | bool | None = None, **options: Any) -> TrainOutput:
-        args = self.args
-        if (Path(args.output_dir) / "config.json").exists() and not (
-            args.overwrite_output_dir or resume_from_checkpoint
-        ):
-            raise EventiveError(
-                f"{args.output_dir} already holds a model; choose another folder, or set overwrite_output_dir"
-            )
-        result = super().train(resume_from_checkpoint, **options)
+        """Train and save. `resume_from_checkpoint=True` goes on from the last whole checkpoint, if there is one."""
+        args, checkpoint = self.args, self._start(resume_from_checkpoint)
+        self.scored_step = None
+        with self.pushing_only_models():
+            result = super().train(checkpoint, **options)
         self.accelerator.unwrap_model(self.model, keep_fp32_wrapper=False).eval()
         if self.eval_dataset is not None:
             validation = self._validate(None)
             if args.tune_thresholds:
                 self.model.config.thresholds = validation.tuned_thresholds()
             self.validation_scores = validation.scores(self.processing_class.thresholds())
+            self.scored_step = self.state.global_step
         self.save_model()
         return result
 
     def save_model(self, output_dir: str | None = None, _internal_call: bool = False) -> None:
         self._mean_loss_terms()  # weights that met a NaN are never saved
-        if self.args.should_save:
-            Extractor(self.model, self.processing_class).save_pretrained(output_dir or self.args.output_dir)
-        self.accelerator.wait_for_everyone()
+        super().save_model(output_dir, _internal_call)

@@ -1,6 +1,5 @@
 """One call from a corpus and flat settings to a trained folder."""
 
-import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ from eventive.documents import Document, EventiveError, Schema
 from eventive.documents.settings import checked_settings, reject_unknown, setting_names
 from eventive.inference.extractor import Extractor
 from eventive.modeling.families import family
+from eventive.trainers import checkpoints
 from eventive.trainers.base import EventTrainer
 from eventive.trainers.families import TRAINERS
 from eventive.trainers.progress import Progress
@@ -36,7 +36,7 @@ def read_settings(path: Path) -> dict[str, Any]:
 def build_trainer(
     corpus: Mapping[str, Sequence[Document]], model: str, encoder: str, output: Path, settings: Mapping[str, Any]
 ) -> EventTrainer:
-    """`settings` mixes fields of the config and of the training arguments. Those of its `schema` replace inferred ones."""
+    """`settings` mixes fields of the config and of training. Those of its `schema` replace inferred ones."""
     config_names = setting_names(family(model).config)
     kind = TRAINERS[model]
     training_names = setting_names(kind.arguments_class)
@@ -73,5 +73,5 @@ def run_training(trainer: EventTrainer, resume: bool = False) -> None:
     trainer.train(resume_from_checkpoint=resume)
     if trainer.args.should_save:
         trainer.save_state()
-        for checkpoint in Path(trainer.args.output_dir).glob("checkpoint-[0-9]*"):
-            shutil.rmtree(checkpoint)
+        folder = Path(trainer.args.output_dir)
+        checkpoints.remove(folder, checkpoints.checkpoints_in(folder))
