@@ -2,10 +2,11 @@
 
 import logging
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from enum import Enum
-from itertools import chain
+from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import Annotated
 
@@ -17,6 +18,9 @@ from eventive.documents import Document, EventiveError, Schema
 from eventive.documents.files import atomic_file
 
 logger = logging.getLogger(__name__)
+
+# If none of this many documents has an annotation, the input counts as plain text.
+_LOOK_AHEAD = 10_000
 
 
 class Entities(str, Enum):
@@ -32,8 +36,13 @@ class Precision(str, Enum):
 
 Model = Annotated[str, typer.Argument(metavar="MODEL", help="A trained model's folder, or its name on the Hub.")]
 EntitiesOption = Annotated[
-    Entities | None, typer.Option("--entities", help="Keep the input's entities, or predict them.")
+    Entities | None,
+    typer.Option("--entities", help="Keep the input's entities, or predict them (the default, but for METOR alone)."),
 ]
+TriggersOption = Annotated[
+    str | None, typer.Option(metavar="MODEL", help="A JSEEGraph model that finds the triggers for a METOR model.")
+]
+SplitOption = Annotated[str | None, typer.Option(help="By default test, or the only split that there is.")]
 ThresholdOption = Annotated[
     float | None, typer.Option(min=0, max=1, help="The least score of a prediction. By default, the model's own.")
 ]
@@ -44,17 +53,54 @@ PrecisionOption = Annotated[Precision, typer.Option(help="auto uses bf16 where t
 def annotate(
     model: str,
     documents: Iterable[Document],
+    *,
+    triggers_from: str | None,
     entities: Entities | None,
     threshold: float | None,
     device: str | None,
     precision: Precision,
+    files: Sequence[Path] = (),
 ) -> tuple[Iterator[Document], Schema]:
-    """The predictions, lazily, and the schema that they follow."""
+    """The predictions, lazily, and the schema that they follow. `files` are where the documents come from."""
+    from eventive.inference.chain import ChainedExtractor
     from eventive.inference.extractor import Extractor
+    from eventive.modeling.metor.processor import NEEDS_ANNOTATIONS
 
-    extractor = Extractor.from_pretrained(model, device=device, precision=precision.value)
+    load = partial(Extractor.from_pretrained, device=device, precision=precision.value)
+    extractor: Extractor | ChainedExtractor
+    extractor = main = load(model)
+    if triggers_from:
+        extractor = ChainedExtractor(load(triggers_from), main)
+        if entities == Entities.given:
+            documents = _annotated(documents, files, "the input has no entities to keep; leave out --entities given")
+    elif main.model.config.model_type == "metor":
+        if entities == Entities.predicted:
+            raise EventiveError("a METOR model predicts no entities; name a JSEEGraph model with --triggers-from")
+        documents = _annotated(documents, files, NEEDS_ANNOTATIONS)
     keep = ["entities"] if entities == Entities.given else []
     return extractor.stream(documents, keep=keep, threshold=threshold, progress=True), extractor.schema
+
+
+def _annotated(documents: Iterable[Document], files: Sequence[Path], complaint: str) -> Iterator[Document]:
+    """The documents, unless they are plain text. Output of `extract` is not, even where it found nothing."""
+    rest, head = iter(documents), []
+    for document in islice(rest, _LOOK_AHEAD):
+        head.append(document)
+        if document.entities or document.events:
+            return chain(head, rest)
+    # Standard input cannot be read again, but as plain text it is one document, named after it.
+    piped = Path("-") in files and all(document.id != "stdin" for document in head)
+    if not piped and not any(map(_lists_events, files)):
+        raise EventiveError(complaint)
+    logger.warning("The first %d documents have no entities and no events, so they get no arguments.", len(head))
+    return chain(head, rest)
+
+
+def _lists_events(file: Path) -> bool:
+    if not file.is_file():
+        return False
+    with file.open("rb") as lines:
+        return b'"events":' in lines.readline()
 
 
 def extract(
@@ -69,6 +115,7 @@ def extract(
     output: Annotated[Path | None, typer.Option(metavar="FILE", help="Write here, not to standard output.")] = None,
     column: Annotated[str | None, typer.Option(help="The column of a CSV file that holds the text.")] = None,
     table: Annotated[bool, typer.Option("--table", help="Print a readable table in place of JSON Lines.")] = False,
+    triggers_from: TriggersOption = None,
     entities: EntitiesOption = None,
     threshold: ThresholdOption = None,
     device: DeviceOption = None,
@@ -87,15 +134,25 @@ def extract(
     if output and output.exists() and any(file.exists() and file.samefile(output) for file in files or ()):
         raise EventiveError(f"{output} is also an input, whose annotations would be lost; choose another --output")
     documents: Iterator[Document] = (Document(one, str(number)) for number, one in enumerate(text or (), 1))
-    if not text:
-        documents = stream_inputs(files or [Path("-")], column=column)
+    files = [] if text else files or [Path("-")]
+    if files:
+        documents = stream_inputs(files, column=column)
     first = next(documents, None)  # a mistake in the input shows before the model takes its time to load
-    predicted, _ = annotate(model, chain([first] if first else [], documents), entities, threshold, device, precision)
+    predicted, _ = annotate(
+        model,
+        chain([first] if first else [], documents),
+        triggers_from=triggers_from,
+        entities=entities,
+        threshold=threshold,
+        device=device,
+        precision=precision,
+        files=files,
+    )
     if table:
         print_events(predicted)
         return
     with atomic_file(output) if output else nullcontext(sys.stdout) as stream:
-        stream.writelines(map(json_line, predicted))
+        stream.writelines(json_line(document) + "\n" for document in predicted)
 
 
 def chosen_split(corpus: dict[str, list[Document]], split: str | None, data: str) -> list[Document]:
@@ -113,11 +170,12 @@ def chosen_split(corpus: dict[str, list[Document]], split: str | None, data: str
 def evaluate(
     model: Model,
     data: Data,
-    split: Annotated[str | None, typer.Option(help="By default test, or the only split that there is.")] = None,
+    split: SplitOption = None,
     as_json: JsonOption = False,
     by: ByOption = None,
     errors: ErrorsOption = False,
     calibration: CalibrationOption = False,
+    triggers_from: TriggersOption = None,
     entities: EntitiesOption = None,
     threshold: ThresholdOption = None,
     device: DeviceOption = None,
@@ -136,6 +194,14 @@ def evaluate(
         data, format=format, data_dir=data_dir, language=language, splits=splits, variant=variant, skip_bad=skip_bad
     )
     gold = chosen_split(corpus, split, str(data))
-    predicted, schema = annotate(model, gold, entities, threshold, device, precision)
+    predicted, schema = annotate(
+        model,
+        gold,
+        triggers_from=triggers_from,
+        entities=entities,
+        threshold=threshold,
+        device=device,
+        precision=precision,
+    )
     symmetric = schema.symmetric_relations
     print_report(gold, predicted, symmetric=symmetric, as_json=as_json, by=by, errors=errors, calibration=calibration)

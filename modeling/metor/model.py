@@ -66,8 +66,8 @@ class MetorModel(EventModel):
             inputs = self.encoder.get_input_embeddings().weight.shape[1]
             if config.markers != "none":
                 self.markers = Table(len(labels.markers), inputs, spread=0.05)
-            if config.mention_tags:
-                self.tags = Table(len(labels.entity_types), inputs, spread=0.02, blank=True)
+            if config.mention_tags:  # zero at first, so that a new type disturbs nothing
+                self.tags = Table(len(labels.entity_types), inputs, spread=0.0, blank=True)
         self.dropout = Dropout(config.feature_dropout)
         self.classifier = Linear(width, len(labels.roles))
         self.contrast = Contrast(labels, width)
