@@ -62,7 +62,7 @@ CORPORA: Mapping[str, NamedCorpus] = {
     ),
     "phee": NamedCorpus(
         "PHEE, pharmacovigilance events in medical case reports",
-        "Sun et al.",
+        "Sun et al. (2022)",
         "MIT",
         "Sun et al., PHEE: A Dataset for Pharmacovigilance Event Extraction from Text, EMNLP 2022",
         Origin("ZhaoyueSun/PHEE", "41489b08675d0b63a1eb7cd4f2d1946952833eb1"),

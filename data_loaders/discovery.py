@@ -41,7 +41,8 @@ def _ldc_formats(files: Sequence[Path]) -> list[str]:
 
 
 def _folder_sources(files: Sequence[Path], format: str | None, account: Account) -> list[Source]:
-    sources, unknown = [], []
+    sources: list[Source] = []
+    unknown: list[Source] = []
     for path in files:
         suffix = path.suffix.lower()
         if suffix in TABLE_SUFFIXES and format in (None, "parquet") and not path.name.startswith("cache-"):

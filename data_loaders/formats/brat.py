@@ -117,11 +117,12 @@ class _Standoff:
     def _event(self, name: str, body: str, place: Place) -> None:
         (label, trigger), *links = _links(body.split())
         arguments, filled = [], Counter[str]()
+        numbered = {role for role, number in (split_role(written) for written, _ in links) if number > 1}
         for written, target in links:
             role, number = split_role(written)
             filled[role] += 1
             # The number is kept where order does not give it: Site2 belongs to Theme2 even with no Site before it.
-            kept = {} if number == filled[role] else {"number": number}
+            kept = {"number": number} if role in numbered and number != filled[role] else {}
             arguments.append(Located(place, role=role, target=target, **kept))
         self.events[name] = Located(place, id=name, type=label, trigger=trigger, arguments=arguments)
 

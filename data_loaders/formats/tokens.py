@@ -72,8 +72,12 @@ class Tokens:
         wanted = without_space(quote)
         if wanted == without_space("".join(tokens)):
             return True
-        rest = iter(without_space(found))
-        return all(character in rest for character in wanted)
+        rest, first, last = iter(without_space(found)), without_space(tokens[0]), without_space(tokens[-1])
+        reaches_both_ends = len(tokens) == 1 or (
+            any(wanted.startswith(first[n:]) for n in range(len(first)))
+            and any(wanted.endswith(last[: n + 1]) for n in range(len(last)))
+        )
+        return not wanted or (reaches_both_ends and all(character in rest for character in wanted))
 
     def sentence(self) -> Record:
         """The fields of a document that is this one sentence."""

@@ -47,7 +47,7 @@ def _decoded(match: re.Match[str]) -> str:
 
 
 def comparable(text: str) -> str:
-    """Annotation files quote their source with references decoded once more or once less, and with or without links."""
+    """Annotations quote their source with references decoded once more or less, with or without links."""
     for _ in range(2):
         text = _REFERENCE.sub(_decoded, text) if "&" in text else text
     return without_space(_LINK.sub("", text))
@@ -104,7 +104,9 @@ def _space_edits(text: str, chinese: bool) -> Iterator[Edit]:
         before, after = text[start - 1 : start], text[end : end + 1]
         if not before or not after:
             replacement = ""
-        elif _BREAK in space or (len(space) > 1 and _BLANK_LINE.search(space) and not (_HAN.match(before) and _HAN.match(after))):
+        elif _BREAK in space or (
+            len(space) > 1 and _BLANK_LINE.search(space) and not (_HAN.match(before) and _HAN.match(after))
+        ):
             replacement = "\n\n"
         elif before.isascii() and after.isascii():
             replacement = "" if chinese and "\n" in space and before.isdigit() and after.isdigit() else " "
