@@ -65,6 +65,13 @@ def nodes_by_window(
         yield [(node, words) for node in near if (words := window.words_of(*node.offsets))]
 
 
+def longest_input(config: EventConfig) -> int:
+    # RoBERTa's family spends two position embeddings on padding.
+    return min(
+        config.window_size, getattr(config.encoder_config, "max_position_embeddings", config.window_size + 2) - 2
+    )
+
+
 class Windower:
     """Tokenises each sentence once, and aligns its subwords with the segmenter's words."""
 
@@ -82,9 +89,7 @@ class Windower:
         self.prefix, self.suffix = probe.ids[: inner[0]], probe.ids[inner[-1] + 1 :]
         self.padding = tokenizer.pad_token_id
         self.filler = tokenizer.unk_token_id or tokenizer.pad_token_id or 0
-        # RoBERTa's family spends two position embeddings on padding.
-        positions = getattr(config.encoder_config, "max_position_embeddings", config.window_size + 2) - 2
-        self.budget = min(config.window_size, positions) - len(self.prefix) - len(self.suffix) - reserved
+        self.budget = longest_input(config) - len(self.prefix) - len(self.suffix) - reserved
 
     def __call__(self, documents: Sequence[Document]) -> list[list[Window]]:
         by_line = bool(self.config.line_breaks_end_sentences)

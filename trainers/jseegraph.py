@@ -10,7 +10,7 @@ import torch
 from eventive.documents import Document
 from eventive.modeling.jseegraph.encoding import GraphExample, encode_gold, seated
 from eventive.modeling.jseegraph.labels import NULL
-from eventive.trainers.arguments import EventTrainingArguments
+from eventive.trainers.arguments import EventTrainingArguments, setting
 from eventive.trainers.base import EventTrainer
 
 _MOST_QUERIES = 8
@@ -41,6 +41,8 @@ class JSEEGraphTrainingArguments(EventTrainingArguments):
         },
     }
 
+    compile_backend: str | None = setting('Compile the network for a few fixed shapes, with "cudagraphs" on a GPU.')
+
 
 class JSEEGraphTrainer(EventTrainer):
     arguments_class = JSEEGraphTrainingArguments
@@ -51,6 +53,7 @@ class JSEEGraphTrainer(EventTrainer):
 
     def fit_model(self, documents: Sequence[Document]) -> list[list[GraphExample]]:
         config, processor = self.model.config, self.processing_class
+        self.model.compile_backend = self.args.compile_backend
         if config.events_only:
             self.score_keys = ("trg_c", "arg_c")
         windows = processor.windower(documents)

@@ -1,6 +1,7 @@
 """The JSEEGraph network (You et al., 2023, section 4)."""
 
 from collections.abc import Hashable, Sequence
+from functools import partial
 from typing import Any
 
 import torch
@@ -8,6 +9,7 @@ from torch import Tensor, nn
 
 from eventive.modeling.base import EventModel
 from eventive.modeling.jseegraph import losses
+from eventive.modeling.jseegraph.compiled import score_queries_compiled
 from eventive.modeling.jseegraph.configuration import JSEEGraphConfig
 from eventive.modeling.jseegraph.decoding import JSEEGraphOutput, read_edges, read_queries
 from eventive.modeling.jseegraph.heads import Anchors, Edges, Queries
@@ -28,6 +30,7 @@ class JSEEGraphModel(EventModel):
     config: JSEEGraphConfig
     config_class = JSEEGraphConfig
     stages = ("score_queries", "score_edges")
+    compile_backend: str | None = None  # of torch.compile, for training
 
     def build_heads(self) -> None:
         config: Any = self.config  # the preset has filled every None by now
@@ -120,7 +123,8 @@ class JSEEGraphModel(EventModel):
         assert node_spans is not None and node_labels is not None
         assert node_twins is not None and attribute_labels is not None
         config: Any = self.config
-        words, queries, label_logits, *ends = self.score_queries(input_ids, attention_mask, word_pieces, word_shapes)
+        score_queries = partial(score_queries_compiled, self) if self.compile_backend else self.score_queries
+        words, queries, label_logits, *ends = score_queries(input_ids, attention_mask, word_pieces, word_shapes)
         real = word_pieces[..., 1] > 0
         matched, anchors, decisions = _match_nodes(config, label_logits, ends, real, node_spans, node_labels)
         presence, labels, attributes = self.score_edges(words, queries, label_logits, matched, node_spans)

@@ -136,3 +136,20 @@ def test_known_labels_keep_their_logits_when_the_schema_and_queries_grow(encoder
     assert torch.equal(
         model.edges.label.bilinear[[model.labels.edge_index[label] for label in old_edges]], old_bilinear
     )
+
+
+def test_the_compiled_path_is_one_graph_a_shape_and_gives_the_same_gradients(encoders):
+    extractor = jseegraph(encoders(), corpus())
+    model, graphs = randomize(extractor.model), []
+
+    def backend(graph, _):
+        graphs.append(graph)
+        return graph.forward
+
+    for documents in (corpus(), [*corpus(), corpus()[0]]):  # five and six windows, both padded to six
+        results = []
+        for model.compile_backend in (None, backend):
+            loss = model(**labelled(extractor, documents)).loss
+            results.append((loss, torch.autograd.grad(loss, list(model.parameters()))))
+        torch.testing.assert_close(*results, atol=1e-4, rtol=1e-3)
+    assert len(graphs) == 1
