@@ -7,11 +7,12 @@ import sys
 import typer
 
 from eventive import __version__
-from eventive.commands import data, diagnosis, extraction, scoring, training, view
+from eventive.commands import data, demo, export, diagnosis, extraction, scoring, training, view
 from eventive.documents import EventiveError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
 for command in (
+    demo.demo,
     training.train,
     extraction.evaluate,
     extraction.extract,
@@ -20,6 +21,7 @@ for command in (
     data.inspect,
     diagnosis.diagnose,
     view.view,
+    export.export,
 ):
     app.command()(command)
 
