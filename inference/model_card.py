@@ -1,5 +1,6 @@
 """A model's card. It is made of labels, settings and scores: never of corpus text or paths."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
@@ -11,8 +12,8 @@ from eventive.modeling.configuration import EventConfig
 from eventive.modeling.hub import location_line
 
 _SUMMARIES = {
-    "jseegraph": "A JSEEGraph model. It reads text and finds its entities, relations and events.",
-    "metor": "A METOR model. It is given triggers and typed entities, and assigns the events' argument roles.",
+    "jseegraph": ("JSEEGraph", "reads text and finds its entities, relations and events"),
+    "metor": ("METOR", "is given triggers and typed entities, and assigns the events' argument roles"),
 }
 _MEASURES = ("precision", "recall", "f1")
 _TASK = "event-extraction"
@@ -44,8 +45,10 @@ def _snippet(config: EventConfig) -> Iterator[str]:
         kind, subtype = next(iter(config.entity_classes().values()), ("Entity", None))
         entity = {"type": kind, **({"subtype": subtype} if subtype else {}), "start": 0, "end": 4}
         event = {"type": next(iter(config.schema.event_types), "Event"), "trigger": {"start": 5, "end": 11}}
-        yield from ("document = extractor({", '    "text": "Acme bought Initech on Monday.",')
-        yield from (f'    "entities": [{entity!r}],', f'    "events": [{event!r}],', "})")
+        given = {"text": "Acme bought Initech on Monday.", "entities": [entity], "events": [event]}
+        yield "given = {"
+        yield from (f'    "{key}": {_one_line(json.dumps(value, ensure_ascii=False))},' for key, value in given.items())
+        yield from ("}", "document = extractor(given)")
     else:
         yield 'document = extractor("Acme bought Initech on Monday.")'
     yield from ("print(document.to_dict())", "```")
@@ -87,7 +90,8 @@ def model_card(
     """
     scores = {key: row for key, row in (scores or {}).items() if row["gold"]}
     dataset, encoder = " ".join((dataset or "a custom corpus").split()), config.encoder_name or "unknown"
-    model_name = model_name or f"{type(config).__name__.removesuffix('Config')} on {encoder.rpartition('/')[2]}"
+    kind, summary = _SUMMARIES[config.model_type]
+    model_name = model_name or f"{kind} on {encoder.rpartition('/')[2]}"
     results = [
         EvalResult(_TASK, "custom", dataset, f"{key}_{measure}", round(row[measure], 4), dataset_split="validation")
         for key, row in scores.items()
@@ -105,7 +109,7 @@ def model_card(
     origin = f"Its base model is {_code(encoder)}."
     if getattr(config, "reads_words", False):
         origin = f"Its {_code(encoder)} encoder is its own, and its tokenizer lists single words of the training text."
-    lines += [f"{_SUMMARIES[config.model_type]} {origin}", ""]
+    lines += [f"This {kind} model {summary}. {origin}", ""]
     sections = {
         "Use": ["With the `eventive` package installed:", "", *_snippet(config)],
         "Labels": list(_labels(config.schema, config.entity_classes())),

@@ -26,8 +26,10 @@ class EventExtractionPipeline(Pipeline):
     """
 
     # `pipeline` would load only a `ProcessorMixin`; the model brings its own.
-    _load_processor = _load_tokenizer = False
-    _load_image_processor = _load_video_processor = _load_feature_extractor = False
+    _load_processor = _load_tokenizer = False  # type: ignore[assignment]
+    _load_image_processor = _load_video_processor = _load_feature_extractor = False  # type: ignore[assignment]
+    processor: Any
+    tokenizer: Any
 
     def __init__(self, model: Any, precision: Precision = "auto", **options: Any) -> None:
         if not isinstance(model, EventModel):
@@ -52,7 +54,9 @@ class EventExtractionPipeline(Pipeline):
             model.companions.write(Path(folder))
             return kind.from_pretrained(folder, config=model.config)
 
-    def __call__(self, inputs: Any, *, batch_size: int | None = None, num_workers: Any = None, **options: Any) -> Any:
+    def __call__(  # type: ignore[override]
+        self, inputs: Any, *, batch_size: int | None = None, num_workers: Any = None, **options: Any
+    ) -> Any:
         # The inherited loop would batch in the order of arrival, not by length.
         self.extractor.batch_size = batch_size or self._batch_size
         options = {**self._forward_params, **self._sanitize_parameters(**options)[1]}

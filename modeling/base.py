@@ -1,6 +1,7 @@
 """What both models share: the encoder, initialisation and growing the label set."""
 
 import math
+import shutil
 import tempfile
 from collections.abc import Hashable, Sequence
 from pathlib import Path
@@ -121,6 +122,8 @@ class EventModel(InstalledCode, PreTrainedModel):
         self.config.auto_map = auto_map(type(self))
         with atomic_files(folder) as staging:
             super().save_pretrained(staging, **options)
+            for weights in staging.glob("*.safetensors"):
+                shutil.copymode(staging / "config.json", weights)  # safetensors lets only the owner read
             self.companions.write(staging)
             write_stub(staging, type(self))
             make_way(staging, folder)

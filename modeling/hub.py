@@ -67,7 +67,7 @@ def upload_model(
     if (folder / CARD).exists():
         card = ModelCard(relocated((folder / CARD).read_text("utf-8"), repo_id))
         if tags:
-            card.data.tags = list(dict.fromkeys([*(card.data.tags or ()), *tags]))
+            card.data["tags"] = list(dict.fromkeys([*(card.data.get("tags") or ()), *tags]))
         (folder / CARD).write_text(str(card) if tags else card.content, "utf-8")
     with _naming(repo_id):
         if revision and not revision.startswith("refs/") and not commit_options.get("create_pr"):

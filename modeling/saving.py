@@ -29,7 +29,8 @@ def auto_map(member: type) -> dict[str, str]:
 
 def write_stub(folder: Path, member: type) -> None:
     names = ", ".join(target.partition(".")[2] for target in auto_map(member).values())
-    (folder / STUB).write_text(f'"""This model needs the eventive package."""\n\nfrom eventive import {names}\n')
+    source = f'"""This model needs the eventive package."""\n\nfrom eventive import {names}  # noqa: F401\n'
+    (folder / STUB).write_text(source)
 
 
 class InstalledCode:

@@ -1,5 +1,9 @@
 """Training arguments whose defaults suit a corpus that nobody has tuned for."""
 
+# Several inherited fields gain None as a value.
+# mypy: disable-error-code="assignment"
+
+import os
 from dataclasses import dataclass, field, fields
 from enum import Enum
 from pathlib import Path
@@ -69,6 +73,7 @@ class EventTrainingArguments(TrainingArguments):
             raise EventiveError('only model files go to the Hub, never checkpoints; use hub_strategy "every_save"')
         self.use_cpu = self.use_cpu or not torch.accelerator.is_available()
         if self.bf16 is None:
+            self.fp16 = self.fp16 or os.environ.get("ACCELERATE_MIXED_PRECISION") == "fp16"  # the launcher's choice
             device = torch.device("cpu") if self.use_cpu else torch.accelerator.current_accelerator()
             self.bf16 = not self.fp16 and device is not None and gains_from_bf16(device)
         evaluates = self.eval_strategy != "no"
@@ -87,6 +92,7 @@ class EventTrainingArguments(TrainingArguments):
         """The settings that shape the weights, with those that a model's own arguments add."""
         added = [item.name for item in fields(self) if item.name not in setting_names(EventTrainingArguments)]
         values = {name: getattr(self, name) for name in ("preset", *_RECIPE, *added) if not name.startswith("_")}
+        del values["num_train_epochs" if self.max_steps > 0 else "max_steps"]  # the other one sets the length
         plain = {name: value.value if isinstance(value, Enum) else value for name, value in values.items()}
         return {**{name: value for name, value in plain.items() if value is not None}, "processes": self.world_size}
 

@@ -57,13 +57,15 @@ class EventTrainer(PublishingTrainer):
     arguments_class: ClassVar[type[EventTrainingArguments]]
     score_keys: Sequence[str]
     # The default length of training: a range of epochs, the steps to aim for within it, and the least steps of all.
-    usual_epochs: ClassVar[tuple[int, int]]
+    usual_epochs: tuple[int, int]
     aimed_steps: ClassVar[int]
     least_steps: ClassVar[int]
 
     args: Any
     model: Any
     processing_class: Any
+    train_dataset: Any
+    eval_dataset: Any
 
     def __init__(
         self,
@@ -242,7 +244,7 @@ class EventTrainer(PublishingTrainer):
         figures = {f"{prefix}_{key}_f1": row["f1"] for key, row in scores.items() if row["gold"]}
         return {f"{prefix}_mean_f1": mean_f1(scores, self.score_keys), **figures}
 
-    def evaluate(
+    def evaluate(  # type: ignore[override]
         self, eval_dataset: Documents | None = None, ignore_keys: Any = None, metric_key_prefix: str = "eval"
     ) -> dict[str, float]:
         """The F1 of decoded documents, as `eventive evaluate` scores them."""
@@ -254,7 +256,7 @@ class EventTrainer(PublishingTrainer):
         self.control = self.callback_handler.on_evaluate(self.args, self.state, self.control, metrics)
         return metrics
 
-    def predict(
+    def predict(  # type: ignore[override]
         self, test_dataset: Documents, ignore_keys: Any = None, metric_key_prefix: str = "test"
     ) -> PredictionOutput:
         """The annotated documents as `predictions`, with their F1 as `metrics`."""
@@ -282,7 +284,9 @@ class EventTrainer(PublishingTrainer):
             checkpoints.remove(folder, stale)
         return str(checkpoint) if checkpoint else None
 
-    def train(self, resume_from_checkpoint: str | bool | None = None, **options: Any) -> TrainOutput:
+    def train(  # type: ignore[override]
+        self, resume_from_checkpoint: str | bool | None = None, **options: Any
+    ) -> TrainOutput:
         """Train and save. `resume_from_checkpoint=True` goes on from the last whole checkpoint, if there is one."""
         args, checkpoint = self.args, self._start(resume_from_checkpoint)
         self.scored_step = None

@@ -101,9 +101,9 @@ def changes_since(checkpoint: Path, run: Mapping[str, Any]) -> list[str]:
     if saved["save_only_model"]:
         raise EventiveError(f"{checkpoint} was written with save_only_model, so training cannot go on from it")
     changed = {
-        name: f"{name} was {saved[name]!r:.40} and is now {value!r:.40}"
+        name: f"{name} was {saved.get(name)!r:.40} and is now {value!r:.40}"
         for name, value in run.items()
-        if saved.get(name, value) != value
+        if saved.get(name, None if name in _MAY_CHANGE else value) != value  # an upgrade may add settings
     }
     if harmful := [change for name, change in changed.items() if name not in _MAY_CHANGE]:
         raise EventiveError(f"cannot resume from {checkpoint}: {harmful[0]}; repeat the data and settings of that run")

@@ -48,6 +48,7 @@ class PublishingTrainer(Trainer):
     args: Any
     model: Any
     processing_class: Any
+    hub_model_id: Any
     score_keys: Sequence[str]
     validation_scores: Scores
     scored_step: int | None = None
