@@ -17,14 +17,13 @@ from scipy.stats import ttest_rel
 
 from eventive import Extractor, diagnose
 from eventive.data_loaders import read_corpus
-from eventive.modeling.metor.configuration import PAPER_OBJECTIVE
 from eventive.trainers.recipe import build_trainer
 
 BASELINE = "cross-entropy"
 ROWS: dict[str, dict[str, Any]] = {
     BASELINE: {"objective": "cross_entropy"},
-    "vanilla contrastive": {"objective": "vanilla", "none_anchors": True, "contrastive_weight": 1.0},
-    "the paper's objective": PAPER_OBJECTIVE,
+    "vanilla contrastive": {"objective": "vanilla"},
+    "the paper's objective": {"relevance": "all_types"},
     "default": {},
     "default, CNN": {"encoder": "cnn"},
     "default, RNN": {"encoder": "rnn"},

@@ -19,6 +19,8 @@ from eventive.trainers.base import EventTrainer
 
 logger = logging.getLogger(__name__)
 
+# A tiny corpus trains for hundreds of epochs. Their phases are in the logs all the same.
+_MOST_EPOCHS_ANNOUNCED = 50
 # What depends on the encoder, and so is settled by the trainer (section 5.1).
 _WORD_ENCODER = {"learning_rate": 1e-3, "layer_decay": 1.0, "freeze_embeddings": False}
 _TRANSFORMER: dict[str, dict[str, Any]] = {
@@ -49,7 +51,7 @@ class MetorTrainer(EventTrainer):
     arguments_class = MetorTrainingArguments
     score_keys = ("arg_c_plus",)
     usual_epochs = (5, 20)
-    aimed_steps = 2000
+    aimed_steps = 1500
     least_steps = 300
     _epoch = 0
 
@@ -61,7 +63,7 @@ class MetorTrainer(EventTrainer):
         if args.head_learning_rate is None:
             args.head_learning_rate = args.learning_rate if args.preset == "paper" else 1e-3
         if config.reads_words:
-            self.usual_epochs = (10, 20)
+            self.usual_epochs = (10, 20)  # type: ignore[misc]  # nothing is pretrained
         if config.reads_words and config.corpus_words:
             self.note(
                 "The vocabulary gains %d words of the training text, each from %d or more source documents. It is "
@@ -99,8 +101,9 @@ class MetorTrainer(EventTrainer):
         epoch = self.state.global_step // steps + 1
         if epoch != self._epoch:
             self._epoch = epoch
-            if self.args.process_index == 0 and self.model.config.objective == "cyclic":
-                logger.debug("Epoch %d trains the %s phase.", epoch, self._phase())
+            few = self.state.num_train_epochs <= _MOST_EPOCHS_ANNOUNCED
+            if few and self.args.process_index == 0 and self.model.config.objective == "cyclic":
+                logger.info("Epoch %d: the %s phase.", epoch, self._phase())
         return super().compute_loss(model, {**inputs, "epoch": epoch}, return_outputs, num_items_in_batch)
 
     def log(self, logs: dict[str, Any], start_time: float | None = None) -> None:

@@ -20,9 +20,6 @@ _PRESETS: dict[str, dict[str, Any]] = {
         "feature_dropout": 0.1,
         "cycle": 3,
         "relevance": "positives",
-        "unit_weights": True,
-        "none_anchors": False,
-        "contrastive_weight": 0.1,
         "argmax": False,
         "thresholds": {"argument": 0.4},
     },
@@ -32,9 +29,6 @@ _PRESETS: dict[str, dict[str, Any]] = {
         "span_features": False,
         "mention_tags": False,
         "relevance": "all_types",
-        "unit_weights": False,
-        "none_anchors": True,
-        "contrastive_weight": 1.0,
         "argmax": True,
         "thresholds": {"argument": 0.0},
     },
@@ -42,10 +36,6 @@ _PRESETS: dict[str, dict[str, Any]] = {
 # Section 5.1. These come before either preset.
 _CNN = {"markers": "none", "span_features": False, "mention_tags": True, "type_size": 5, "feature_dropout": 0.5}
 _WORD_ENCODER_SETTINGS: dict[str, dict[str, Any]] = {"cnn": _CNN, "rnn": {**_CNN, "cycle": 4}}
-# What the paper's loss takes, for using it with the default network.
-PAPER_OBJECTIVE = {
-    name: _PRESETS["paper"][name] for name in ("relevance", "unit_weights", "none_anchors", "contrastive_weight")
-}
 
 
 class WordEncoderConfig(PreTrainedConfig):
@@ -105,9 +95,9 @@ class MetorConfig(EventConfig):
     margin: float = 0.1
     alpha: float = 0.7
     relevance: Literal["all_types", "positives", "frozen"] | None = None
-    unit_weights: bool | None = None
-    none_anchors: bool | None = None
-    contrastive_weight: float | None = None
+    unit_weights: bool = False
+    none_anchors: bool = True
+    contrastive_weight: float = 1.0
     argmax: bool | None = None
     word_vectors: str | None = None
     most_word_vectors: int = 100_000

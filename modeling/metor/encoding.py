@@ -58,7 +58,7 @@ def encode_pairs(
     config, stand_in = labels.config, stand_ins(document)
     nodes = sorted((node for name, node in stand_in.items() if name == node.id), key=lambda node: node.offsets)
     starts = [node.offsets[0] for node in nodes]
-    has_role = labels.allowed[..., NONE + 1 :].any(-1)
+    has_role = labels.allowed[..., NONE + 1 :].sum(-1) > 0
     roles = defaultdict(list)
     for event in document.events if with_gold else ():
         for argument in event.arguments:

@@ -143,7 +143,7 @@ class MetorModel(EventModel):
             indices = torch.stack([event_types, entity_types, role_labels], 1)
             sums |= self.contrast(names, features, indices, self.event_types.weight, self.entity_types.weight)
         terms = batch_means(sums, across_processes=self.training)
-        loss = terms["cross_entropy"] + (self.config.contrastive_weight or 0) * sum(terms[name] for name in names)
+        loss = terms["cross_entropy"] + self.config.contrastive_weight * sum(terms[name] for name in names)
         return MetorOutput(loss=loss, losses={name: term.detach() for name, term in terms.items()}, logits=logits)
 
     @torch.no_grad()

@@ -10,7 +10,17 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from eventive.documents import Argument, Document, DocumentLike, Entity, Event, EventiveError, Span, as_documents
+from eventive.documents import (
+    Argument,
+    Document,
+    DocumentLike,
+    Entity,
+    Event,
+    EventiveError,
+    Relation,
+    Span,
+    as_documents,
+)
 from eventive.modeling.batching import pad
 from eventive.modeling.metor.configuration import MetorConfig
 from eventive.modeling.metor.encoding import PairExample, encode_pairs, stand_ins
@@ -133,25 +143,31 @@ class MetorProcessor(EventProcessor):
         thresholds: Mapping[str, float],
         keep: Sequence[str] = (),
     ) -> Document:
-        """Everything but the arguments is kept. Twin events become the first of them, with the attributes of all."""
+        """Everything but the arguments is kept, and twin events become one."""
         arguments = defaultdict(list)
         for example, found in zip(examples, predictions, strict=True):
             for (event, target), role, score in zip(example.nodes, found.roles, found.scores, strict=True):
                 if role != NONE and score >= thresholds["argument"]:
                     quoted = document.text[slice(*target.offsets)]
                     arguments[event.id].append(Argument(self.labels.roles[role], target.id, quoted, round(score, 4)))
-        stand_in = stand_ins(document)
-        renamed = {event.id: stand_in[event.id].id for event in document.events}
-        events: dict[str, Event] = {}
-        for twin in document.events:
-            first = events.get(renamed[twin.id], twin)
-            attributes = {**twin.attributes, **first.attributes}
-            score = max((event.score for event in (first, twin) if event.score is not None), default=None)  # type: ignore
-            events[first.id] = replace(first, arguments=tuple(arguments[first.id]), attributes=attributes, score=score)
-        relations = {}
-        for relation in document.relations:
-            source, target = (renamed.get(name, name) for name in (relation.source, relation.target))
-            if source != target or relation.source == relation.target:
-                moved = replace(relation, source=source, target=target)
-                relations.setdefault((relation.type, source, target, relation.id), moved)
-        return replace(document, events=tuple(events.values()), relations=tuple(relations.values()))
+        merged = _without_twins(document)
+        return replace(merged, events=tuple(replace(e, arguments=tuple(arguments[e.id])) for e in merged.events))
+
+
+def _without_twins(document: Document) -> Document:
+    """The first of each set of twins, with the attributes, the relations and the best score of all."""
+    stand_in = stand_ins(document)
+    renamed = {event.id: stand_in[event.id].id for event in document.events}
+    events: dict[str, Event] = {}
+    for twin in document.events:
+        first = events.get(renamed[twin.id], twin)
+        scores = [score for score in (first.score, twin.score) if score is not None]
+        attributes = {**twin.attributes, **first.attributes}
+        events[first.id] = replace(first, attributes=attributes, score=max(scores, default=None))
+    relations: dict[tuple, Relation] = {}
+    for relation in document.relations:
+        source, target = (renamed.get(name, name) for name in (relation.source, relation.target))
+        if source != target or relation.source == relation.target:
+            moved = replace(relation, source=source, target=target)
+            relations.setdefault((relation.type, source, target, relation.id), moved)
+    return replace(document, events=tuple(events.values()), relations=tuple(relations.values()))

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from transformers import initialization
 
 from eventive.modeling.kernels import MASKED, Linear, product
-from eventive.modeling.layers import OwnParameters, range_mask
+from eventive.modeling.layers import OwnParameters, gather_rows, range_mask
 from eventive.modeling.metor.layers import Table
 
 _FARTHEST = 64
@@ -82,10 +82,11 @@ class AttentiveLSTM(nn.Module):
     def forward(self, inputs: Tensor, real: Tensor) -> Tensor:
         # Each row is reversed within its own length, so that padding is read last in both directions.
         positions = torch.arange(inputs.shape[1], device=inputs.device)
-        mirror = torch.where(real, real.sum(1, keepdim=True) - 1 - positions, positions)[..., None]
+        mirror = torch.where(real, real.sum(1, keepdim=True) - 1 - positions, positions)
         with torch.autocast(inputs.device.type, enabled=False):
             rightward = self.rightward(inputs)[0]
-            leftward = self.leftward(inputs.gather(1, mirror.expand_as(inputs)))[0]
-        states = torch.cat([rightward, leftward.gather(1, mirror.expand_as(leftward))], -1)
+            leftward = self.leftward(gather_rows(inputs, mirror))[0]
+        # The exporter takes the length of an LSTM's output as fixed; that of a gather comes from its indices.
+        states = torch.cat([gather_rows(rightward, positions.expand_as(mirror)), gather_rows(leftward, mirror)], -1)
         scores = product(self.biaffine(states), states.transpose(1, 2)) / math.sqrt(self.biaffine.in_features)
         return states + product(torch.where(real[:, None], scores, MASKED).softmax(-1), states)

@@ -8,7 +8,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from eventive.modeling.metor import losses
-from eventive.modeling.metor.configuration import PAPER_OBJECTIVE
 from tests.tiny import corpus
 from tests.tiny_metor import metor
 
@@ -50,7 +49,10 @@ def test_unit_weights_keep_their_ratios_and_cannot_shrink_the_loss():
     assert weights[positives].tolist() == pytest.approx([0.5, 1.5, 1, 1], abs=1e-3)
 
 
-@pytest.mark.parametrize(("form", "least", "most"), [({}, 0.999, 1.001), (PAPER_OBJECTIVE, 0, 0.01)])
+@pytest.mark.parametrize(
+    ("form", "least", "most"),
+    [({}, 0.499, 0.501), ({"unit_weights": True}, 0.999, 1.001), ({"relevance": "all_types"}, 0, 0.01)],
+)
 def test_minimising_the_learned_weight_collapses_it_only_in_the_papers_form(encoders, form, least, most):
     model = metor(encoders(), corpus(), alpha=0.0, **form).model
     model.config.role_counts = {name: {"": 1} for name in model.labels.entity_types}
@@ -67,7 +69,7 @@ def test_minimising_the_learned_weight_collapses_it_only_in_the_papers_form(enco
 
 
 def test_the_models_loss_is_cross_entropy_and_the_weighted_term_of_the_epoch(encoders):
-    extractor = metor(encoders(), corpus(), contrastive_weight=0.25, margin=2.0, none_anchors=True)
+    extractor = metor(encoders(), corpus(), contrastive_weight=0.25, margin=2.0)
     examples = [example for group in extractor.processor.encode(corpus(), labels=True) for example in group]
     batch = extractor.processor.collate(examples)
     output = extractor.model(**batch, epoch=3)
