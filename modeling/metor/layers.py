@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from transformers import initialization
 
-from eventive.modeling.layers import OwnParameters
+from eventive.modeling.layers import OwnParameters, range_mask
 
 
 class Table(OwnParameters):
@@ -41,8 +41,6 @@ def pooling_ranges(spans: Tensor, lengths: Tensor, with_spans: bool) -> Tensor:
 def range_maxima(states: Tensor, rows: Tensor, ranges: Tensor, longest: int) -> Tensor:
     """The maximum over each range, or zeros for an empty one, without a copy of the states for each pair.
 
-    It tabulates the maxima of all blocks of 1, 2, 4, ... positions. Any range is two such blocks, which may overlap.
-
     Args:
         states: `[batch, subwords, width]`.
         rows: Each pair's row of `states`, `[pairs]`.
@@ -50,6 +48,22 @@ def range_maxima(states: Tensor, rows: Tensor, ranges: Tensor, longest: int) -> 
     Returns:
         `[pairs, ranges, width]`.
     """
+    return _by_bags(states, rows, ranges) if states.requires_grad else _by_blocks(states, rows, ranges, longest)
+
+
+def _by_bags(states: Tensor, rows: Tensor, ranges: Tensor) -> Tensor:
+    """A range is a bag of positions. The backward pass touches only the maxima, so this is the faster way to train."""
+    length = states.shape[1]
+    positions = 1 + rows[:, None, None] * length + torch.arange(length, device=states.device)
+    bags = positions * range_mask(ranges[..., 0], ranges[..., 1], length)
+    table = nn.functional.pad(states.flatten(0, 1), (0, 0, 1, 0))
+    return nn.functional.embedding_bag(bags.flatten(0, 1), table, mode="max", padding_idx=0).unflatten(
+        0, bags.shape[:2]
+    )
+
+
+def _by_blocks(states: Tensor, rows: Tensor, ranges: Tensor, longest: int) -> Tensor:
+    """A range is two blocks of 1, 2, 4, ... positions, whose maxima are tabulated. Faster forward, and it exports."""
     sizes = [2**level for level in range(max(longest - 1, 1).bit_length())]
     flat = states.flatten(0, 1)
     # Blocks that run into padding or into the next row are never looked up.

@@ -30,13 +30,14 @@ def test_pooling_and_its_gradient_are_those_of_a_plain_loop(candidate):
     ranges = pooling_ranges(torch.tensor([[(3, 5), candidate]]), torch.tensor([9]), with_spans=True)
     found, expected = range_maxima(states, torch.tensor([1]), ranges, 12)[0], looped(states[1, :9], (3, 5), candidate)
     assert torch.equal(found, expected)
+    assert torch.equal(range_maxima(states.detach(), torch.tensor([1]), ranges, 12)[0], expected)
     assert torch.equal(*(torch.autograd.grad(pooled.sum(), states)[0] for pooled in (found, expected)))
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)
-@given(st.integers(1, 33), st.integers(0, 40), st.integers(0, 2))
-def test_the_maximum_of_every_range_is_exact(length, spare, row):
-    states = torch.randn(3, length, 2, generator=torch.Generator().manual_seed(length))
+@given(st.integers(1, 33), st.integers(0, 40), st.integers(0, 2), st.booleans())
+def test_the_maximum_of_every_range_is_exact(length, spare, row, training):
+    states = torch.randn(3, length, 2, generator=torch.Generator().manual_seed(length)).requires_grad_(training)
     ranges = [(start, end) for end in range(length + 1) for start in range(end + 1)]
     expected = [states[row, start:end].amax(0) if start < end else torch.zeros(2) for start, end in ranges]
     found = range_maxima(states, torch.tensor([row]), torch.tensor([ranges]), length + spare)
