@@ -88,6 +88,12 @@ class EventTrainingArguments(TrainingArguments):
         super().__post_init__()
         self._n_gpu = min(self._n_gpu, 1)  # DataParallel cannot split these batches; `accelerate launch` uses all GPUs
 
+    @property
+    def device(self) -> torch.device:
+        # Several CPU processes each get "cpu:0", onto which transformers 5.17 fails to load a checkpoint's optimiser.
+        device = super().device
+        return torch.device("cpu") if device.type == "cpu" else device
+
     def recipe(self) -> dict[str, Any]:
         """The settings that shape the weights, with those that a model's own arguments add."""
         added = [item.name for item in fields(self) if item.name not in setting_names(EventTrainingArguments)]
