@@ -23,6 +23,8 @@ class TorchBackend:
         self.model = model
         self.precision = precision
         self._network = model
+        self._parts: list[nn.Module] = []
+        self._weights: list[nn.Parameter] = []
         self._weights_seen: list[tuple[int, int]] = []
 
     @property
@@ -32,7 +34,10 @@ class TorchBackend:
 
     def refresh(self) -> None:
         """Catch up with training, loading or moving that has changed the model since the last call."""
-        weights = list(self.model.parameters())
+        parts = list(self.model.children())
+        if parts != self._parts:  # walking all modules would take a tenth of a short call
+            self._parts, self._weights = parts, list(self.model.parameters())
+        weights = self._weights
         state = [(weight.data_ptr(), 0 if weight.is_inference() else weight._version) for weight in weights]
         state.append((self.model.training_passes, 0))  # fused optimisers do not count their writes
         if state == self._weights_seen:

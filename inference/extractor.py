@@ -14,6 +14,7 @@ from eventive.documents import Document, DocumentLike, EventiveError, Schema
 from eventive.inference.backends import Precision, TorchBackend
 from eventive.inference.loading import load_trained, start_model
 from eventive.inference.model_card import model_card
+from eventive.inference.onnx import OnnxBackend, is_export, require_weights
 from eventive.inference.sharding import chunks
 from eventive.modeling.base import EventModel
 from eventive.modeling.batching import batches_by_length
@@ -38,7 +39,7 @@ class Extractor:
         model.companions.processor = processor
         self.model = model
         self.processor = processor
-        self.backend = TorchBackend(model, precision)
+        self.backend = OnnxBackend(model) if is_export(model) else TorchBackend(model, precision)
         self.batch_size = batch_size
 
     @classmethod
@@ -64,7 +65,10 @@ class Extractor:
         `options` such as `dtype`, `revision`, `subfolder` and `token` are those of `transformers`.
         """
         model, processor = load_trained(name, **options)
-        if "device_map" not in options:
+        if is_export(model):
+            if device is not None and str(device) != "cpu":
+                raise EventiveError(f"{name} is an ONNX export, which runs on the CPU, not on {device}")
+        elif "device_map" not in options:
             try:
                 model.to(torch.device(device if device is not None else "cuda" if torch.cuda.is_available() else "cpu"))
             except (RuntimeError, AssertionError) as error:
@@ -78,6 +82,7 @@ class Extractor:
         return self.model.config.schema
 
     def _with_card(self) -> EventModel:
+        require_weights(self.model)
         companions = self.model.companions
         companions.processor, companions.card = self.processor, companions.card or model_card(self.model.config)
         return self.model

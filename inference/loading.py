@@ -11,6 +11,7 @@ from transformers import AutoConfig, AutoTokenizer, PreTrainedConfig
 
 from eventive.documents import EventiveError, Schema
 from eventive.documents.settings import checked_settings
+from eventive.inference.onnx import EXPORT_KEY, load_export, require_weights
 from eventive.modeling.base import EventModel
 from eventive.modeling.families import FAMILIES, family
 from eventive.modeling.metor.configuration import WORD_ENCODERS
@@ -43,7 +44,8 @@ def read_config(name: str | Path, **hub_options: Any) -> dict[str, Any]:
 
 def load_trained(name: str | Path, **options: Any) -> tuple[EventModel, EventProcessor]:
     hub_options = {key: options[key] for key in HUB_OPTIONS if key in options}
-    model_type = read_config(name, **hub_options).get("model_type")
+    record = read_config(name, **hub_options)
+    model_type = record.get("model_type")
     if model_type not in FAMILIES:
         raise EventiveError(
             f"{name} is a plain {model_type or 'unknown'} model, not a trained eventive model; "
@@ -51,6 +53,8 @@ def load_trained(name: str | Path, **options: Any) -> tuple[EventModel, EventPro
         )
     kind = FAMILIES[model_type]
     with _naming(name):
+        if EXPORT_KEY in record:
+            return load_export(name, kind, **hub_options)
         model, report = kind.model.from_pretrained(name, output_loading_info=True, **options)
         if report["missing_keys"]:
             raise EventiveError(
@@ -75,6 +79,7 @@ def start_model(
         if found != model_type:
             raise EventiveError(f"{encoder} is a {found} model, so it cannot be trained further as {model_type}")
         model, processor = load_trained(encoder, dtype=torch.float32, **hub_options)
+        require_weights(model)
         if settings.get("preset", model.config.preset) != model.config.preset:
             raise EventiveError(f"{encoder} was built with the preset {model.config.preset}, which cannot change")
         model.reconfigure(**settings, schema=model.config.schema.join(schema))

@@ -16,7 +16,7 @@ from transformers.utils import ModelOutput, cached_file
 from eventive.documents import Document, Entity, Event, EventiveError, Span
 from eventive.documents.files import atomic_files
 from eventive.modeling.base import EventModel
-from eventive.modeling.families import family
+from eventive.modeling.families import Family
 from eventive.modeling.processing import EventProcessor
 
 # The key of config.json that marks an exported folder. Its value is "fp32" or "int8".
@@ -30,6 +30,17 @@ def _require(*modules: str) -> Any:
         return [import_module(module) for module in modules][-1]
     except ImportError as error:
         raise EventiveError(f'ONNX needs {error.name}; install eventive with its extra "onnx"') from None
+
+
+def is_export(model: EventModel) -> bool:
+    return hasattr(model.config, EXPORT_KEY)
+
+
+def require_weights(model: EventModel) -> None:
+    if is_export(model):
+        raise EventiveError(
+            f"{model.config.name_or_path} is an ONNX export, which can only extract; use the trained model"
+        )
 
 
 class _Stage(nn.Module):
@@ -67,10 +78,9 @@ def _sample_inputs(model: EventModel, processor: EventProcessor) -> dict[str, tu
 def export(model: EventModel, processor: EventProcessor, folder: str | Path, int8: bool = False) -> None:
     """Write a folder that `Extractor.from_pretrained` runs on ONNX Runtime."""
     quantization = _require("onnx", "onnxscript", "onnxruntime.quantization")
-    if hasattr(model.config, EXPORT_KEY):
-        raise EventiveError("this model is an export already; export the trained folder instead")
-    if any(Path(folder).glob("*.safetensors")):
-        raise EventiveError(f"{folder} holds a trained model; export to a folder of its own")
+    require_weights(model)
+    if (Path(folder) / "config.json").exists() and not any(Path(folder).glob(f"{model.stages[0]}.onnx")):
+        raise EventiveError(f"{folder} holds another model; export to a folder of its own")
     model = deepcopy(model).cpu().float().eval().requires_grad_(False)
     beside = 4 * model.num_parameters() > _MOST_INLINE_BYTES
     with atomic_files(folder) as staging, warnings.catch_warnings():
@@ -98,6 +108,7 @@ def export(model: EventModel, processor: EventProcessor, folder: str | Path, int
                     program.save(path, external_data=beside)
         finally:
             logging.disable(logging.NOTSET)
+        model.config.auto_map = {}  # the Auto classes would find no weights
         setattr(model.config, EXPORT_KEY, "int8" if int8 else "fp32")
         model.config.save_pretrained(staging)
         processor.save_pretrained(staging)
@@ -115,11 +126,11 @@ def _run(session: Any, *inputs: Tensor) -> tuple[Tensor, ...]:
     return tuple(map(torch.from_numpy, outputs))
 
 
-def load_export(name: str | Path, record: Mapping[str, Any], **hub_options: Any) -> tuple[EventModel, EventProcessor]:
-    """A model with no weights of its own, whose stages are ONNX Runtime sessions. `record` is its config.json."""
+def load_export(name: str | Path, kind: Family, **hub_options: Any) -> tuple[EventModel, EventProcessor]:
+    """A model with no weights of its own, whose stages are ONNX Runtime sessions."""
     runtime = _require("onnxruntime")
-    kind = family(record["model_type"])
     config = kind.config.from_pretrained(name, **hub_options)
+    config.name_or_path = str(name)
     with torch.device("meta"):
         model = kind.model(config).eval()
     options = runtime.SessionOptions()

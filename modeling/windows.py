@@ -180,7 +180,8 @@ class Windower:
 
 def _spell(text: str, words: list[Offsets]) -> tuple[str, np.ndarray, list[int]]:
     """A sentence with one space for any gap, so that line ends and tabs change nothing; and its words' bounds there."""
-    parts, bounds, shapes = [], [], []
+    parts, shapes = [], []
+    bounds: list[int] = []
     position, previous = 0, -1
     for start, end in words:
         word = text[start:end]

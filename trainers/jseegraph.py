@@ -46,7 +46,7 @@ class JSEEGraphTrainingArguments(EventTrainingArguments):
 
 class JSEEGraphTrainer(EventTrainer):
     arguments_class = JSEEGraphTrainingArguments
-    score_keys = ("entity", "relation", "trg_c", "arg_c")
+    score_keys: Sequence[str] = ("entity", "relation", "trg_c", "arg_c")
     usual_epochs = (8, 20)
     aimed_steps = 2000
     least_steps = 400

@@ -103,7 +103,8 @@ class JSEEGraphModel(EventModel):
         on_words = label_logits.detach().softmax(-1).unflatten(1, (-1, self.config.queries)).sum(2)
         density = torch.stack([on_words[..., TRIGGER], on_words[..., TRIGGER + 1 :].sum(-1)], -1)
         attributes = nodes[..., :0] if self.attributes is None else self.attributes(nodes)
-        return *self.edges(nodes, words, node_spans, density), attributes.float()
+        presence, labels = self.edges(nodes, words, node_spans, density)
+        return presence, labels, attributes.float()
 
     def forward(
         self,
@@ -189,10 +190,10 @@ class JSEEGraphModel(EventModel):
         step = max(1, _PAIR_BUDGET // count**2)
         for start in range(0, len(chosen), step):
             rows = slice(start, start + step)
-            *edge_logits, attributes = self.score_edges(
+            presence, edge_logits, attributes = self.score_edges(
                 words[rows], queries[rows], label_logits[rows], chosen[rows], spans[rows]
             )
-            types, type_scores, edges, edge_scores = read_edges(*edge_logits, labels[rows], self.labels, floor)
+            types, type_scores, edges, edge_scores = read_edges(presence, edge_logits, labels[rows], self.labels, floor)
             edges[:, 0] += start
             node_scores = torch.cat([(scores[rows] * type_scores)[..., None], attributes.sigmoid()], -1)
             parts.append((types, node_scores, edges, edge_scores))
