@@ -16,6 +16,7 @@ from eventive.commands.options import Data, DataDir, Format, Language, SkipBad, 
 from eventive.commands.scoring import ByOption, CalibrationOption, ErrorsOption, JsonOption, print_report
 from eventive.documents import Document, EventiveError, Schema
 from eventive.documents.files import atomic_file
+from eventive.inference.sharding import is_first_process, own_device, process_count, sharded_stream
 
 logger = logging.getLogger(__name__)
 
@@ -66,7 +67,7 @@ def annotate(
     from eventive.inference.extractor import Extractor
     from eventive.modeling.metor.processor import NEEDS_ANNOTATIONS
 
-    load = partial(Extractor.from_pretrained, device=device, precision=precision.value)
+    load = partial(Extractor.from_pretrained, device=own_device(device), precision=precision.value)
     extractor: Extractor | ChainedExtractor
     extractor = main = load(model)
     if triggers_from:
@@ -78,7 +79,11 @@ def annotate(
             raise EventiveError("a METOR model predicts no entities; name a JSEEGraph model with --triggers-from")
         documents = _annotated(documents, files, NEEDS_ANNOTATIONS)
     keep = ["entities"] if entities == Entities.given else []
-    return extractor.stream(documents, keep=keep, threshold=threshold, progress=True), extractor.schema
+    predicted = sharded_stream(extractor, documents, keep=keep, threshold=threshold, progress=True)
+    if not is_first_process():
+        list(predicted)  # this process's results go to the first, which writes them all
+        raise typer.Exit
+    return predicted, extractor.schema
 
 
 def _annotated(documents: Iterable[Document], files: Sequence[Path], complaint: str) -> Iterator[Document]:
@@ -135,6 +140,8 @@ def extract(
         raise EventiveError(f"{output} is also an input, whose annotations would be lost; choose another --output")
     documents: Iterator[Document] = (Document(one, str(number)) for number, one in enumerate(text or (), 1))
     files = [] if text else files or [Path("-")]
+    if Path("-") in files and process_count() > 1:
+        raise EventiveError("several processes cannot share standard input; name a file")
     if files:
         documents = stream_inputs(files, column=column)
     first = next(documents, None)  # a mistake in the input shows before the model takes its time to load

@@ -72,6 +72,14 @@ def test_the_command_trains_under_accelerate_launch(encoders, tmp_path):
     assert "processes: `2`" in (tmp_path / "out" / "README.md").read_text()
 
 
+def test_the_command_extracts_to_one_ordered_output_under_accelerate_launch(saved, tmp_path):
+    data = write_corpus(tmp_path / "data", copies=3) / "dev.jsonl"
+    output = launch("-m", "eventive", "extract", saved / "jseegraph", data)
+    alone = Extractor.from_pretrained(saved / "jseegraph", device="cpu")(map(json.loads, data.read_text().splitlines()))
+    lines = [json.loads(line) for line in output.splitlines() if line.startswith("{")]
+    assert_alike(lines, [document.to_dict() for document in alone])
+
+
 def test_the_accelerate_configs_load():
     loaded = {path.stem: load_config_from_file(str(path)) for path in CONFIGS.iterdir()}
     shapes = {name: (config.num_machines, config.num_processes) for name, config in loaded.items()}
