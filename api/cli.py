@@ -7,7 +7,7 @@ import sys
 import typer
 
 from eventive import __version__
-from eventive.commands import data, demo, export, diagnosis, extraction, scoring, training, view
+from eventive.commands import data, demo, diagnosis, export, extraction, scoring, training, view
 from eventive.documents import EventiveError
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
