@@ -47,8 +47,8 @@ class JSEEGraphTrainingArguments(EventTrainingArguments):
 class JSEEGraphTrainer(EventTrainer):
     arguments_class = JSEEGraphTrainingArguments
     score_keys: Sequence[str] = ("entity", "relation", "trg_c", "arg_c")
-    usual_epochs = (8, 20)
-    aimed_steps = 2000
+    usual_epochs = (6, 20)
+    aimed_steps = 1000
     least_steps = 400
 
     def fit_model(self, documents: Sequence[Document]) -> list[list[GraphExample]]:
