@@ -46,11 +46,12 @@ def match(scores: Tensor, spans: Tensor, labels: Tensor) -> Tensor:
     Nodes with one span and label score alike, so they take their queries in order: that is how twins and
     double-tagged triggers come to have a query each. Padding (label null) gets query 0.
     """
-    host_scores = scores.double().cpu().numpy()
-    nodes = torch.cat([spans, labels[..., None]], -1).cpu().numpy()
+    # One transfer to the host: each node's row holds its span, its label and then its scores.
+    rows = torch.cat([spans.float(), labels[..., None].float(), scores.transpose(1, 2)], -1).cpu().numpy()
+    nodes, host_scores = rows[..., :3], rows[..., 3:]
     matched = np.zeros(labels.shape, np.int64)
     for row, count in enumerate((nodes[..., 2] != NULL).sum(1)):
-        queries = linear_sum_assignment(host_scores[row, :, :count].T, maximize=True)[1]
+        queries = linear_sum_assignment(host_scores[row, :count], maximize=True)[1]
         keys = tuple(nodes[row, :count].T)
         matched[row, np.lexsort(keys)] = queries[np.lexsort((queries, *keys))]
     return torch.from_numpy(matched).to(scores.device)
