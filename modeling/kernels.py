@@ -21,12 +21,21 @@ def _cpu_bf16(tensor: Tensor) -> bool:
     return tensor.is_cpu and (tensor.dtype == torch.bfloat16 or torch.is_autocast_enabled("cpu"))
 
 
+def _row_step(rows: int, weights: int) -> int:
+    """The power of two that rows are padded to a multiple of. The smaller the layer, the less a spare row costs.
+
+    The steps keep all shapes of a training run within the 1,024 kernels that are cached, at 0.7 MB each.
+    """
+    bits = rows.bit_length()
+    return 1 << max(4 if rows <= 64 else 5, bits - 5, min(bits, 23 - weights.bit_length()))
+
+
 def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     if not _cpu_bf16(inputs):
         return nn.functional.linear(inputs, weight, bias)
     rows = inputs.flatten(0, -2)
     count = len(rows)
-    spare = -count % max(16, 1 << max(count.bit_length() - 5, 0))
+    spare = -count % _row_step(count, weight.numel())
     if not spare:
         return nn.functional.linear(inputs, weight, bias)
     outputs = nn.functional.linear(torch.cat([rows, rows.new_zeros(spare, rows.shape[1])]), weight, bias)
