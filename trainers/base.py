@@ -19,6 +19,7 @@ from eventive.metrics import score
 from eventive.trainers import checkpoints, optimization
 from eventive.trainers.arguments import EventTrainingArguments
 from eventive.trainers.publishing import PublishingTrainer
+from eventive.trainers.rehearsal import can_rehearse, with_rehearsal
 from eventive.trainers.sampling import LengthBatchSampler, hold_out
 from eventive.trainers.validation import LEAST_GOLD, Scores, Validation, mean_f1, numbered
 
@@ -95,7 +96,7 @@ class EventTrainer(PublishingTrainer):
             documents = list(as_documents(train_dataset))
             if not held and args.eval_strategy != "no":
                 documents, held = self._hold_out(documents)
-            examples = self._prepare(numbered(documents))
+            examples = self._prepare(documents)
             self.describe_run(documents)
         if not held:
             args.eval_strategy = IntervalStrategy.NO
@@ -134,10 +135,22 @@ class EventTrainer(PublishingTrainer):
             self.note("No validation split, and no documents held out: training on all, with no evaluation.")
         return kept, held
 
+    def _against_forgetting(self, documents: list[Document]) -> list[Document]:
+        args, config = self.args, self.model.config
+        if args.rehearse and can_rehearse(config, documents):
+            self.note("Mixing in stories of the starter corpus, so that the model keeps its labels (rehearse).")
+            documents, args.num_train_epochs = with_rehearsal(documents, args.num_train_epochs), 1
+        elif config.trained:
+            shown = {event.type for document in documents for event in document.events}
+            if absent := len(set(config.schema.event_types) - shown):
+                self.note("The model may forget the %d event types that the new data lacks.", absent)
+        return documents
+
     def _prepare(self, documents: list[Document]) -> list[Any]:
         args, processor = self.args, self.processing_class
         if not any(document.entities or document.events for document in documents):
             raise EventiveError(f"none of the {len(documents)} training documents has an entity or an event")
+        documents = numbered(self._against_forgetting(documents))
         torch.manual_seed(args.seed)  # fitting may create weights
         processor.fit(documents)
         encoded = self.fit_model(documents)
