@@ -1,6 +1,6 @@
 """METOR's objectives against cross-entropy, in F1 and overdependency, over several seeds. Prints a Markdown table.
 
-python benchmarks/metor_objectives.py DATA [--documents 300] [--epochs 4] [--seeds 3] [--runs runs.jsonl]
+python benchmarks/metor_objectives.py DATA [--documents 200] [--epochs 4] [--seeds 3] [--runs runs.jsonl]
 """
 
 import argparse
@@ -65,7 +65,7 @@ def main() -> None:
     parser.add_argument("data")
     parser.add_argument("--encoder", default="sentence-transformers/all-MiniLM-L6-v2")
     parser.add_argument("--split", default="test")
-    parser.add_argument("--documents", type=int, default=300, help="a fixed sample of those with events")
+    parser.add_argument("--documents", type=int, default=200, help="a fixed sample of those with events")
     parser.add_argument("--epochs", type=int, default=4)
     parser.add_argument("--seeds", type=int, default=3, choices=range(2, 31), metavar="2..30")
     parser.add_argument("--runs", type=Path, help="keeps each finished run, so that the command can go on later")
