@@ -306,6 +306,10 @@ class EventTrainer(PublishingTrainer):
         with self.pushing_only_models():
             result = super().train(checkpoint, **options)
         self.accelerator.unwrap_model(self.model, keep_fp32_wrapper=False).eval()
+        if self.model_wrapped is not self.model:
+            # If the distributed wrapper outlives its process group, freeing it can deadlock the process at its exit.
+            self.model_wrapped = self.callback_handler.model = self.model
+            self.accelerator.free_memory()
         if self.eval_dataset is not None:
             validation = self._validate(None)
             if args.tune_thresholds:

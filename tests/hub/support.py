@@ -109,7 +109,7 @@ def start(module, *arguments, **environment):
 def finish(*processes):
     """The processes' output. All must succeed."""
     try:
-        outputs = [process.communicate(timeout=600)[0] for process in processes]
+        outputs = [process.communicate(timeout=240)[0] for process in processes]
     finally:
         for process in processes:
             process.kill()

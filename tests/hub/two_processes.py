@@ -1,5 +1,6 @@
 """What each of two processes does for `test_several_processes`."""
 
+import gc
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -73,6 +74,8 @@ def resumed_weights(encoder, output):
         trainer.add_callback(gradients := Gradients())
         trainer.train(resume)
         assert len(gradients.steps) == (2 if resume else 4)
+        # A wrapper that outlived its process group could hang the exit.
+        assert not any(type(item) is torch.nn.parallel.DistributedDataParallel for item in gc.get_objects())
         weights.append(trainer.model.state_dict())
         if trainer.args.process_index == 1:  # as if it had been killed before it saved its generator
             (output / "checkpoint-4" / "rng_state_1.pth").unlink()
