@@ -42,6 +42,7 @@ def _options(
 def main(arguments: list[str] | None = None) -> None:
     logger, handler = logging.getLogger("eventive"), logging.StreamHandler()
     logger.addHandler(handler)
+    level = logger.level
     logger.setLevel(logging.INFO)
     os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
     if not sys.stderr.isatty():
@@ -55,3 +56,4 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(1)
     finally:
         logger.removeHandler(handler)
+        logger.setLevel(level)
