@@ -24,7 +24,7 @@ import torch
 import transformers
 from bare_network import bare_rates
 
-from eventive import Argument, Document, Extractor, Span, score, write_documents
+from eventive import Document, Entity, Event, Extractor, Span, score, write_documents
 from eventive.data_loaders import read_corpus
 from eventive.documents.segmentation import split_words
 from eventive.inference.onnx import export
@@ -70,21 +70,15 @@ def repeated(documents: Sequence[Document], count: int) -> list[Document]:
 
 def joined(documents: Sequence[Document]) -> Document:
     """One long document, with the entities and triggers that METOR needs."""
-    entities, events, shift = [], [], 0
-    no_arguments: tuple[Argument, ...] = ()
+    entities: list[Entity] = []
+    events: list[Event] = []
+    shift = 0
     for document in documents:
         for entity in document.entities:
-            moved = {
-                "start": entity.start + shift,
-                "end": entity.end + shift,
-                "fragments": (),
-                "head": None,
-                "extent": None,
-            }
-            entities.append(replace(entity, id=f"T{len(entities)}", **moved))
+            entities.append(Entity(f"T{len(entities)}", entity.type, entity.start + shift, entity.end + shift))
         for event in document.events:
-            trigger = Span(event.trigger.start + shift, event.trigger.end + shift, event.text)
-            events.append(replace(event, id=f"E{len(events)}", trigger=trigger, arguments=no_arguments))
+            trigger = Span(event.trigger.start + shift, event.trigger.end + shift)
+            events.append(Event(f"E{len(events)}", event.type, trigger))
         shift += len(document.text) + 2
     return Document("\n\n".join(document.text for document in documents), "long", tuple(entities), (), tuple(events))
 
@@ -129,7 +123,8 @@ def time_model(name: str, train: list[Document], test: list[Document], folder: P
     threshold = working_threshold(extractor, test[:100])
     extractor.model.config.thresholds = extractor.processor.thresholds(threshold)
     extractor.save_pretrained(folder / "model")
-    pipeline = transformers.pipeline("event-extraction", model=str(folder / "model"))
+    task: Any = "event-extraction"  # transformers types only its own tasks
+    pipeline = transformers.pipeline(task, model=str(folder / "model"))
     one = sorted(test, key=lambda document: len(document.text))[len(test) // 2 :][:30]
     long = joined(test)
     for interface, run in {"Python": extractor, "pipeline": pipeline}.items():
@@ -152,8 +147,8 @@ def time_model(name: str, train: list[Document], test: list[Document], folder: P
         export(extractor.model, extractor.processor, folder / "int8", int8=True)
         exported = Extractor.from_pretrained(folder / "int8")
         report(name, f"{len(test):,} sentences, ONNX int8", f"{len(test) / seconds(exported, test):.0f} /s")
-    for task, rate in zip(("train", "extract"), plain_rates(extractor, train[:PLAIN_SENTENCES]), strict=True):
-        report(name, f"{task}, plain", f"{rate:.0f} /s")
+    for work, rate in zip(("train", "extract"), plain_rates(extractor, train[:PLAIN_SENTENCES]), strict=True):
+        report(name, f"{work}, plain", f"{rate:.0f} /s")
 
 
 def main() -> None:
