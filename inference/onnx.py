@@ -2,7 +2,8 @@
 
 import logging
 import warnings
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from copy import deepcopy
 from functools import partial
 from importlib import import_module
@@ -75,6 +76,22 @@ def _sample_inputs(model: EventModel, processor: EventProcessor) -> dict[str, tu
     return inputs
 
 
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Hide the exporter's notes to its own developers, and keep the quantiser from configuring the root logger."""
+    root, placeholder = logging.getLogger(), logging.NullHandler()
+    disabled = root.manager.disable
+    root.addHandler(placeholder)
+    logging.disable(logging.WARNING)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            yield
+    finally:
+        logging.disable(disabled)
+        root.removeHandler(placeholder)
+
+
 def export(model: EventModel, processor: EventProcessor, folder: str | Path, int8: bool = False) -> None:
     """Write a folder that `Extractor.from_pretrained` runs on ONNX Runtime."""
     quantization = _require("onnx", "onnxscript", "onnxruntime.quantization")
@@ -83,10 +100,8 @@ def export(model: EventModel, processor: EventProcessor, folder: str | Path, int
         raise EventiveError(f"{folder} holds another model; export to a folder of its own")
     model = deepcopy(model).cpu().float().eval().requires_grad_(False)
     beside = 4 * model.num_parameters() > _MOST_INLINE_BYTES
-    with atomic_files(folder) as staging, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # the exporter's notes to its own developers
-        logging.disable(logging.WARNING)
-        try:
+    with atomic_files(folder) as staging:
+        with _quietly():
             for name, inputs in _sample_inputs(model, processor).items():
                 path = staging / f"{name}.onnx"
                 program: Any = torch.onnx.export(
@@ -106,8 +121,6 @@ def export(model: EventModel, processor: EventProcessor, folder: str | Path, int
                     )
                 else:
                     program.save(path, external_data=beside)
-        finally:
-            logging.disable(logging.NOTSET)
         model.config.auto_map = {}  # the Auto classes would find no weights
         setattr(model.config, EXPORT_KEY, "int8" if int8 else "fp32")
         model.config.save_pretrained(staging)
