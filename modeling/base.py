@@ -24,12 +24,6 @@ from eventive.modeling.saving import Companions, InstalledCode, auto_map, hub_op
 _PUSH_OPTIONS = ("repo_id", "commit_message", "commit_description", "create_pr", "private", "revision", "token")
 
 
-def _count_training_pass(model: Any, _: Any) -> None:
-    model.training_passes += torch.is_grad_enabled()
-    if model.training and torch.is_grad_enabled():
-        model.companions.card = None  # its scores are those of other weights
-
-
 class EventModel(InstalledCode, PreTrainedModel):
     """A model sees only tensors. With labels, `forward` gives `loss` and its terms in `losses`; without, `predict`.
 
@@ -53,7 +47,12 @@ class EventModel(InstalledCode, PreTrainedModel):
         self.encoder = self.build_encoder()
         self.build_heads()
         self.post_init()
-        self.register_forward_pre_hook(_count_training_pass)
+        self.register_forward_pre_hook(EventModel.count_training_pass)
+
+    def count_training_pass(self, *_: Any) -> None:
+        self.training_passes += torch.is_grad_enabled()
+        if self.training and torch.is_grad_enabled():
+            self.companions.card = None  # its scores are those of other weights
 
     def build_encoder(self) -> Any:
         if self.config.encoder_config is None:

@@ -213,9 +213,12 @@ class EventTrainer(PublishingTrainer):
         # A GPU is not made to wait for this; there the next log finds it, before any checkpoint is written.
         if outputs.loss.device.type == "cpu":
             self._require_finite(outputs.loss.item())
-        for name, term in outputs.losses.items():
-            self._loss_terms[name].append(term)
+        self.record_losses(outputs.losses)
         return (outputs.loss, outputs) if return_outputs else outputs.loss
+
+    def record_losses(self, terms: dict[str, Tensor]) -> None:
+        for name, term in terms.items():
+            self._loss_terms[name].append(term)
 
     def _require_finite(self, loss: float) -> None:
         if not math.isfinite(loss):

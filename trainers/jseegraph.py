@@ -2,20 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count, islice
 from typing import Any, ClassVar
 
 import numpy as np
 import torch
+from torch import Tensor
+from transformers.trainer_utils import TrainOutput
 
-from eventive.documents import Document
+from eventive.documents import Document, EventiveError
 from eventive.modeling.jseegraph.encoding import GraphExample, encode_gold, seated
 from eventive.modeling.jseegraph.labels import NULL
+from eventive.modeling.jseegraph.model import JSEEGraphModel
 from eventive.trainers.arguments import EventTrainingArguments, setting
 from eventive.trainers.base import EventTrainer
+from eventive.trainers.cuda_graphs import CAPTURABLE_ENCODERS, GraphedPass, TrainingPass
 
 _MOST_QUERIES = 8
 # Every further query a word costs time on all words, so the rarest pile-ups of nodes are left to the ceiling.
 _UNSEATED_SHARE = 0.005
+# The shapes of CUDA graphs are planned from this many of the first batches.
+_PLANNED_BATCHES = 1000
 
 
 @dataclass
@@ -41,7 +48,12 @@ class JSEEGraphTrainingArguments(EventTrainingArguments):
         },
     }
 
-    compile_backend: str | None = setting('Compile the network for a few fixed shapes, with "cudagraphs" on a GPU.')
+    compile_backend: str | None = setting('"eager" or None turns CUDA graphs off.', "cudagraphs")
+
+    def __post_init__(self) -> None:
+        if self.compile_backend not in ("cudagraphs", "eager", None):
+            raise EventiveError(f'compile_backend must be "cudagraphs" or "eager", not {self.compile_backend!r}')
+        super().__post_init__()
 
 
 class JSEEGraphTrainer(EventTrainer):
@@ -50,10 +62,10 @@ class JSEEGraphTrainer(EventTrainer):
     usual_epochs = (6, 20)
     aimed_steps = 1000
     least_steps = 400
+    _graphs: GraphedPass | None = None
 
     def fit_model(self, documents: Sequence[Document]) -> list[list[GraphExample]]:
         config, processor = self.model.config, self.processing_class
-        self.model.compile_backend = self.args.compile_backend
         if config.events_only:
             self.score_keys = ("trg_c", "arg_c")
         windows = processor.windower(documents)
@@ -70,6 +82,50 @@ class JSEEGraphTrainer(EventTrainer):
         if not config.trained:
             set_priors(self.model, [example for group in groups for example in group])
         return groups
+
+    def _can_replay(self) -> bool:
+        """Whether a step is known to launch the same kernels every time, and to need nothing else."""
+        args, model = self.args, self.model
+        return (
+            args.compile_backend == "cudagraphs"
+            and args.device.type == "cuda"
+            and self.model_wrapped is model  # not distributed, sharded or compiled
+            and type(model) is JSEEGraphModel
+            and type(self).compute_loss is EventTrainer.compute_loss
+            and model.config.encoder_config.model_type in CAPTURABLE_ENCODERS
+            and args.optim.startswith("adamw")
+            and not (args.fp16 or args.gradient_checkpointing or args.torch_compile)
+        )
+
+    def _start_graphs(self) -> GraphedPass:
+        args, sampler = self.args, self.sampler
+        assert sampler is not None
+        coming = (indices for epoch in count() for indices in sampler.batches(epoch))
+        planned = islice(coming, min(self.state.max_steps * args.gradient_accumulation_steps, _PLANNED_BATCHES))
+        return GraphedPass(
+            TrainingPass(self.model, args.bf16, accumulates=args.gradient_accumulation_steps > 1),
+            (self.data_collator([self.train_dataset[index] for index in indices]) for indices in planned),
+        )
+
+    def training_step(self, model: Any, inputs: dict[str, Any], num_items_in_batch: Any = None) -> Tensor:
+        if not self._can_replay():
+            return super().training_step(model, inputs, num_items_in_batch)
+        if not model.training or self._graphs is None:
+            model.train()
+        if self._graphs is None or self._graphs.training_pass.is_outdated():
+            self._graphs = self._start_graphs()
+        loss, terms = self._graphs(inputs, 1 / self.current_gradient_accumulation_steps)
+        model.count_training_pass()
+        self.record_losses(terms)
+        return loss
+
+    def train(  # type: ignore[override]
+        self, resume_from_checkpoint: str | bool | None = None, **options: Any
+    ) -> TrainOutput:
+        try:
+            return super().train(resume_from_checkpoint, **options)
+        finally:
+            self._graphs = None  # they hold gigabytes
 
 
 def queries_needed(examples: Sequence[Any]) -> int:

@@ -39,7 +39,10 @@ class LengthBatchSampler:
         return self.count
 
     def __iter__(self) -> Iterator[list[int]]:
-        generator = np.random.default_rng([self.seed, self.epoch])
+        return self.batches(self.epoch)
+
+    def batches(self, epoch: int) -> Iterator[list[int]]:
+        generator = np.random.default_rng([self.seed, epoch])
         # A little noise gives each epoch other batch mates for a few per cent of padding.
         order = np.argsort(self.lengths * generator.uniform(0.95, 1.05, len(self.lengths)))
         totals = self.lengths[order].cumsum()

@@ -40,18 +40,22 @@ def matching_scores(
     return torch.where((first <= words) & (words <= last), scores, FORBIDDEN)
 
 
-def match(scores: Tensor, spans: Tensor, labels: Tensor) -> Tensor:
-    """The query of each node, `[batch, nodes]`, that maximises the sum of `scores`, `[batch, queries, nodes]`.
+def candidates(scores: Tensor, spans: Tensor, labels: Tensor) -> Tensor:
+    """Each node's span, label and `scores` in one row, `[batch, nodes, 3 + queries]`, for one transfer to the host."""
+    return torch.cat([spans.float(), labels[..., None].float(), scores.transpose(1, 2)], -1)
+
+
+def assign(candidates: Tensor) -> Tensor:
+    """The query of each node, `[batch, nodes]`, that maximises the sum of the scores.
 
     Nodes with one span and label score alike, so they take their queries in order: that is how twins and
     double-tagged triggers come to have a query each. Padding (label null) gets query 0.
     """
-    # One transfer to the host: each node's row holds its span, its label and then its scores.
-    rows = torch.cat([spans.float(), labels[..., None].float(), scores.transpose(1, 2)], -1).cpu().numpy()
+    rows = candidates.cpu().numpy()
     nodes, host_scores = rows[..., :3], rows[..., 3:]
-    matched = np.zeros(labels.shape, np.int64)
-    for row, count in enumerate((nodes[..., 2] != NULL).sum(1)):
-        queries = linear_sum_assignment(host_scores[row, :count], maximize=True)[1]
-        keys = tuple(nodes[row, :count].T)
-        matched[row, np.lexsort(keys)] = queries[np.lexsort((queries, *keys))]
-    return torch.from_numpy(matched).to(scores.device)
+    matched = np.zeros(rows.shape[:2], np.int64)
+    for row, count in enumerate((nodes[..., 2] != NULL).sum(1).tolist()):
+        matched[row, :count] = linear_sum_assignment(host_scores[row, :count], maximize=True)[1]
+    keys, windows = tuple(nodes.transpose(2, 0, 1)), np.arange(len(rows))[:, None]
+    matched[windows, np.lexsort(keys)] = matched[windows, np.lexsort((matched, *keys))]
+    return torch.from_numpy(matched).to(candidates.device)

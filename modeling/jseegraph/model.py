@@ -1,20 +1,17 @@
 """The JSEEGraph network (You et al., 2023, section 4)."""
 
-from collections.abc import Hashable, Sequence
-from functools import partial
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from eventive.modeling.base import EventModel
-from eventive.modeling.jseegraph import losses
-from eventive.modeling.jseegraph.compiled import score_queries_compiled
+from eventive.modeling.jseegraph import losses, matching
 from eventive.modeling.jseegraph.configuration import JSEEGraphConfig
 from eventive.modeling.jseegraph.decoding import JSEEGraphOutput, read_edges, read_queries
 from eventive.modeling.jseegraph.heads import Anchors, Edges, Queries
 from eventive.modeling.jseegraph.labels import NULL, TRIGGER, GraphLabels
-from eventive.modeling.jseegraph.matching import match, matching_scores, span_log_probabilities
 from eventive.modeling.kernels import Dropout, Linear
 from eventive.modeling.layers import LayerMix, SubwordAttention, Transformer, gather_rows
 from eventive.modeling.losses import batch_means
@@ -30,7 +27,6 @@ class JSEEGraphModel(EventModel):
     config: JSEEGraphConfig
     config_class = JSEEGraphConfig
     stages = ("score_queries", "score_edges")
-    compile_backend: str | None = None  # of torch.compile, for training
 
     def build_heads(self) -> None:
         config: Any = self.config  # the preset has filled every None by now
@@ -117,21 +113,25 @@ class JSEEGraphModel(EventModel):
         node_twins: Tensor | None = None,
         attribute_labels: Tensor | None = None,
         edge_labels: Tensor | None = None,
+        assign: Callable[[Tensor], Tensor] = matching.assign,
     ) -> JSEEGraphOutput:
-        """The losses if `edge_labels` are given, else `predict`. The processor's `collate` gives the shapes."""
+        """The losses if `edge_labels` are given, else `predict`. The processor's `collate` gives the shapes.
+
+        `assign` is the only part of the losses that needs the host.
+        """
         if edge_labels is None:
             return self.predict(input_ids, attention_mask, word_pieces, word_shapes, node_spans, node_labels)
         assert node_spans is not None and node_labels is not None
         assert node_twins is not None and attribute_labels is not None
         config: Any = self.config
-        score_queries = partial(score_queries_compiled, self) if self.compile_backend else self.score_queries
-        words, queries, label_logits, *ends = score_queries(input_ids, attention_mask, word_pieces, word_shapes)
+        words, queries, label_logits, *ends = self.score_queries(input_ids, attention_mask, word_pieces, word_shapes)
         real = word_pieces[..., 1] > 0
-        matched, anchors, decisions = _match_nodes(config, label_logits, ends, real, node_spans, node_labels)
+        candidates, anchors, decisions = _candidates(config, label_logits, ends, real, node_spans, node_labels)
+        matched = assign(candidates)
         presence, labels, attributes = self.score_edges(words, queries, label_logits, matched, node_spans)
 
         edges = torch.zeros_like(labels, dtype=torch.bool)
-        edges[tuple(edge_labels.T)] = True
+        edges[tuple(edge_labels.T)] = edge_labels[:, 2] > 0  # only padding points at the root
         real_queries = real.repeat_interleave(config.queries, 1)
         sums = {
             "label": losses.node_label_loss(label_logits, real_queries, matched, node_labels, config.focal_gamma),
@@ -143,7 +143,7 @@ class JSEEGraphModel(EventModel):
             sums["attribute"] = losses.attribute_loss(attributes, attribute_labels, node_labels == TRIGGER)
         if config.loss_per_node:
             # One for each window as well, so that a batch with hardly a node is not blown up.
-            count = (node_labels != NULL).sum() + len(node_labels)
+            count = (node_labels != NULL).sum() + real.any(1).sum()
             sums = {name: (total, count) for name, (total, _) in sums.items()}
         terms = batch_means(sums, across_processes=self.training)
         loss = torch.stack(list(terms.values())).mean()
@@ -172,7 +172,7 @@ class JSEEGraphModel(EventModel):
             wanted &= labels != TRIGGER
         rank = torch.arange(wanted.shape[1], device=wanted.device).repeat(len(wanted), 1)
         if node_spans is not None and node_labels is not None:
-            matched = _match_nodes(self.config, label_logits, ends, real, node_spans, node_labels)[0]
+            matched = matching.assign(_candidates(self.config, label_logits, ends, real, node_spans, node_labels)[0])
             row, place = (node_labels != NULL).nonzero().T
             given = row, matched[row, place]
             wanted &= labels == TRIGGER
@@ -203,12 +203,12 @@ class JSEEGraphModel(EventModel):
         return JSEEGraphOutput(nodes=nodes, node_scores=node_scores[found], edges=edges, edge_scores=edge_scores)
 
 
-def _match_nodes(
+def _candidates(
     config: Any, label_logits: Tensor, ends: Sequence[Tensor], real: Tensor, spans: Tensor, labels: Tensor
 ) -> tuple[Tensor, Tensor, Tensor]:
-    """Each node's query, every query's log-probability of every span, and the decisions behind one span, `[batch]`."""
-    anchors = span_log_probabilities(ends[0], ends[1], spans)
+    """What `assign` takes, every query's log-probability of every span, and the decisions behind a span, `[batch]`."""
+    anchors = matching.span_log_probabilities(ends[0], ends[1], spans)
     decisions = real.sum(1) if config.anchors == "membership" else torch.full_like(labels[:, 0], 2)
     mean_anchors = anchors.detach() / decisions[:, None, None]
-    scores = matching_scores(label_logits, mean_anchors, spans, labels, config.queries, config.matching_prior)
-    return match(scores, spans, labels), anchors, decisions
+    scores = matching.matching_scores(label_logits, mean_anchors, spans, labels, config.queries, config.matching_prior)
+    return matching.candidates(scores, spans, labels), anchors, decisions

@@ -6,7 +6,7 @@ import torch
 
 from eventive import Schema
 from eventive.modeling.jseegraph import losses
-from eventive.modeling.jseegraph.matching import FORBIDDEN, match, matching_scores
+from eventive.modeling.jseegraph.matching import FORBIDDEN, assign, candidates, matching_scores
 from tests.tiny import FAMILIES, annotated, corpus, jseegraph, randomize
 
 INPUTS = ("input_ids", "attention_mask", "word_pieces", "word_shapes")
@@ -23,14 +23,15 @@ def test_matching_equals_brute_force(seed):
     count = 1 + seed % 4
     scores = torch.rand(1, 6, 4)
     labels = (torch.arange(4) < count).long()[None]
-    matched = match(scores, torch.arange(8).view(1, 4, 2), labels)[0, :count].tolist()
+    matched = assign(candidates(scores, torch.arange(8).view(1, 4, 2), labels))[0, :count].tolist()
     best = max(permutations(range(6), count), key=lambda queries: sum(scores[0, q, n] for n, q in enumerate(queries)))
     assert matched == list(best)
 
 
 def test_nodes_that_look_alike_take_their_queries_in_order():
     scores = torch.tensor([[[0.1, 0.1, 0.1], [0.9, 0.9, 0.0], [0.0, 0.0, 0.9], [1.0, 1.0, 0.0]]])
-    assert match(scores, torch.tensor([[[0, 1], [0, 1], [1, 1]]]), torch.tensor([[1, 1, 2]])).tolist() == [[1, 3, 2]]
+    spans, labels = torch.tensor([[[0, 1], [0, 1], [1, 1]]]), torch.tensor([[1, 1, 2]])
+    assert assign(candidates(scores, spans, labels)).tolist() == [[1, 3, 2]]
 
 
 def test_matching_scores_follow_the_formula():
@@ -136,20 +137,3 @@ def test_known_labels_keep_their_logits_when_the_schema_and_queries_grow(encoder
     assert torch.equal(
         model.edges.label.bilinear[[model.labels.edge_index[label] for label in old_edges]], old_bilinear
     )
-
-
-def test_the_compiled_path_is_one_graph_a_shape_and_gives_the_same_gradients(encoders):
-    extractor = jseegraph(encoders(), corpus())
-    model, graphs = randomize(extractor.model), []
-
-    def backend(graph, _):
-        graphs.append(graph)
-        return graph.forward
-
-    for documents in (corpus(), [*corpus(), corpus()[0]]):  # five and six windows, both padded to six
-        results = []
-        for model.compile_backend in (None, backend):
-            loss = model(**labelled(extractor, documents)).loss
-            results.append((loss, torch.autograd.grad(loss, list(model.parameters()))))
-        torch.testing.assert_close(*results, atol=1e-4, rtol=1e-3)
-    assert len(graphs) == 1
