@@ -1,7 +1,8 @@
 """Running a model's `predict` on a batch."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from copy import deepcopy
+from functools import partial
 from typing import Any, Literal
 
 import torch
@@ -49,16 +50,21 @@ class TorchBackend:
             halved: dict[int, Any] = {id(w): nn.Parameter(w.detach().bfloat16(), requires_grad=False) for w in weights}
             self._network = deepcopy(self.model, {**halved, id(self.model.config): self.model.config}).eval()
 
-    def __call__(self, batch: Mapping[str, Tensor], floor: float) -> ModelOutput:
-        network, training = self._network, self._network.training
-        device = network.device
+    def start(self, batch: Mapping[str, Tensor], floor: float) -> Callable[[], ModelOutput]:
+        """Set a GPU to work. The returned function waits for it and gives the output."""
+        network, device = self._network, self._network.device
+        inputs = {name: tensor.to(device, non_blocking=True) for name, tensor in batch.items()}
+        finish = _infer(network, partial(network.start_predicting, **inputs, floor=floor))
+        return partial(_infer, network, finish)
+
+
+def _infer(network: EventModel, work: Callable[[], Any]) -> Any:
+    training = network.training
+    if training:
+        network.eval()
+    try:
+        with torch.inference_mode():
+            return work()
+    finally:
         if training:
-            network.eval()
-        try:
-            with torch.inference_mode():
-                return network.predict(
-                    **{name: t.to(device, non_blocking=True) for name, t in batch.items()}, floor=floor
-                )
-        finally:
-            if training:
-                network.train()
+            network.train()

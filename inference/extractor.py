@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, overload
 
@@ -125,21 +127,54 @@ class Extractor:
         thresholds = self.processor.thresholds(threshold)
         with tqdm(unit=" sentences", desc="Extracting", delay=1, disable=None if progress else True) as bar:
             for chunk in chunks(self.processor.read(inputs)):
-                encoded = self.processor.encode(chunk, keep=keep)
-                predictions = self.predict(encoded, min(thresholds.values()), bar)
-                for document, examples, found in zip(chunk, encoded, predictions, strict=True):
-                    yield self.processor.assemble(document, examples, found, thresholds, keep)
+                yield from self._annotate(chunk, thresholds, keep, bar)
+
+    def _annotate(
+        self, documents: Sequence[Document], thresholds: Mapping[str, float], keep: Sequence[str], bar: tqdm
+    ) -> list[Document]:
+        annotated = list(documents)
+        with _collector_paused():
+            encoded = self.processor.encode(documents, keep=keep)
+            for index, found in self._predictions(encoded, min(thresholds.values()), bar):
+                annotated[index] = self.processor.assemble(documents[index], encoded[index], found, thresholds, keep)
+        return annotated
 
     def predict(self, encoded: Sequence[Sequence[Any]], floor: float, bar: tqdm | None = None) -> list[list[Any]]:
         """For each document's examples, the candidates that score at least `floor`, ready for `processor.assemble`."""
+        found = dict(self._predictions(encoded, floor, bar))
+        return [found[index] for index in range(len(encoded))]
+
+    def _predictions(
+        self, encoded: Sequence[Sequence[Any]], floor: float, bar: tqdm | None
+    ) -> Iterator[tuple[int, list[Any]]]:
+        """Each document's index and candidates, handed over while a GPU works on the next batch."""
         self.backend.refresh()
+        places = [(index, place) for index, group in enumerate(encoded) for place in range(len(group))]
         examples = [example for group in encoded for example in group]
-        found: dict[int, Any] = {}
-        for indices in batches_by_length(list(map(len, examples)), self.backend.batch_positions, self.batch_size):
-            batch = [examples[index] for index in indices]
-            output = self.backend(self.processor.collate(batch), floor)
-            found.update(zip(indices, self.processor.unbatch(batch, output), strict=True))
+        found: list[dict[int, Any]] = [{} for _ in encoded]
+        whole: list[tuple[int, list[Any]]] = [(index, []) for index, group in enumerate(encoded) if not group]
+        for chosen in batches_by_length(list(map(len, examples)), self.backend.batch_positions, self.batch_size):
+            batch = [examples[number] for number in chosen]
+            finish = self.backend.start(self.processor.collate(batch), floor)
+            yield from whole
+            whole = []
+            for number, prediction in zip(chosen, self.processor.unbatch(batch, finish()), strict=True):
+                index, place = places[number]
+                found[index][place] = prediction
+                if len(found[index]) == len(encoded[index]):
+                    whole.append((index, [found[index].pop(place) for place in range(len(encoded[index]))]))
             if bar is not None:
                 bar.update(len(batch))
-        ordered = (found[index] for index in range(len(examples)))
-        return [[next(ordered) for _ in group] for group in encoded]
+        yield from whole
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A chunk's many passing objects would set off full collections, each as slow as a GPU is on 2,000 sentences."""
+    if enabled := gc.isenabled():
+        gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()

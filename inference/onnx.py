@@ -169,5 +169,5 @@ class OnnxBackend:
     def refresh(self) -> None:
         """Exported weights never change."""
 
-    def __call__(self, batch: Mapping[str, Tensor], floor: float) -> ModelOutput:
-        return self.model.predict(**batch, floor=floor)
+    def start(self, batch: Mapping[str, Tensor], floor: float) -> Callable[[], ModelOutput]:
+        return partial(self.model.predict, **batch, floor=floor)

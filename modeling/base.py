@@ -3,7 +3,8 @@
 import math
 import shutil
 import tempfile
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -76,6 +77,10 @@ class EventModel(InstalledCode, PreTrainedModel):
 
     def predict(self, **inputs: Any) -> ModelOutput:
         raise NotImplementedError
+
+    def start_predicting(self, **inputs: Any) -> Callable[[], ModelOutput]:
+        """Give the device what it can do without the host. The returned function waits for that and finishes."""
+        return partial(self.predict, **inputs)
 
     def load_encoder(self, name: str | Path, **hub_options: Any) -> None:
         """Copy in the weights of a pretrained encoder."""

@@ -49,12 +49,12 @@ class Assembler:
             if window.owns(mention.start):
                 self._node(*found[place])
 
-        claims = defaultdict(list)
+        claims, joint_scores = defaultdict(list), self.labels.config.joint_scores
         for (source, target, label), (score, share) in zip(graph.edges, graph.edge_scores, strict=True):
             if source in found and target in found and found[source][0] != found[target][0]:
                 ends = found[source][0][0], found[target][0][0]
                 if window.owns(ends[0].start):
-                    if self.labels.config.joint_scores:
+                    if joint_scores:
                         score *= found[source][1][0] * found[target][1][0]
                     claims[(*ends, label)].append((share, score, source, target))
         for (_, _, label), rivals in claims.items():
@@ -83,7 +83,7 @@ class Assembler:
         fresh = {False: _ids("T", taken), True: _ids("E", taken)}
         names = {node: node.mention.given or next(fresh[node.mention.is_event]) for node in nodes}
 
-        events = []
+        events, symmetric = [], labels.config.schema.symmetric_relations
         relations: dict[tuple[str, str, str], float] = {}
         for node in nodes:
             start, end, is_event, label, given = node.mention
@@ -97,7 +97,7 @@ class Assembler:
                     found.append(Argument(name, names[target], quoted, score))
                     continue
                 key = name, names[node], names[target]
-                if name in labels.config.schema.symmetric_relations and (name, key[2], key[1]) in relations:
+                if name in symmetric and (name, key[2], key[1]) in relations:
                     key = name, key[2], key[1]
                 relations[key] = max(score, relations.get(key, 0))
             score = node.score

@@ -1,6 +1,7 @@
 """The JSEEGraph network (You et al., 2023, section 4)."""
 
 from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from typing import Any
 
 import torch
@@ -18,7 +19,7 @@ from eventive.modeling.losses import batch_means
 from eventive.modeling.windows import WORD_SHAPES
 
 # Edges are scored for this many node pairs at a time, which bounds memory when a low threshold lets every query in.
-_PAIR_BUDGET = 2**16
+_CPU_PAIRS, _GPU_PAIRS = 2**16, 2**19
 
 
 class JSEEGraphModel(EventModel):
@@ -164,9 +165,27 @@ class JSEEGraphModel(EventModel):
 
         Given `node_spans` and `node_labels` are the only entities, and come first among their window's nodes.
         """
-        words, queries, label_logits, *ends = self.score_queries(input_ids, attention_mask, word_pieces, word_shapes)
+        inputs = input_ids, attention_mask, word_pieces, word_shapes
+        return self.start_predicting(*inputs, node_spans, node_labels, floor)()
+
+    def start_predicting(  # type: ignore[override]
+        self,
+        input_ids: Tensor,
+        attention_mask: Tensor,
+        word_pieces: Tensor,
+        word_shapes: Tensor,
+        node_spans: Tensor | None = None,
+        node_labels: Tensor | None = None,
+        floor: float = 0.05,
+    ) -> Callable[[], JSEEGraphOutput]:
+        scored = self.score_queries(input_ids, attention_mask, word_pieces, word_shapes)
+        return partial(self._decode, scored, word_pieces[..., 1] > 0, node_spans, node_labels, floor)
+
+    def _decode(
+        self, scored: Sequence[Tensor], real: Tensor, node_spans: Tensor | None, node_labels: Tensor | None, floor: float
+    ) -> JSEEGraphOutput:
+        words, queries, label_logits, *ends = scored
         labels, spans, scores = read_queries(label_logits, ends[0], ends[1], self.labels)
-        real = word_pieces[..., 1] > 0
         wanted = (scores >= floor) & real.repeat_interleave(self.config.queries, 1)
         if not self.labels.event_types:
             wanted &= labels != TRIGGER
@@ -187,7 +206,7 @@ class JSEEGraphModel(EventModel):
             scores.gather(1, chosen),
         )
         parts = []
-        step = max(1, _PAIR_BUDGET // count**2)
+        step = max(1, (_CPU_PAIRS if real.is_cpu else _GPU_PAIRS) // count**2)
         for start in range(0, len(chosen), step):
             rows = slice(start, start + step)
             presence, edge_logits, attributes = self.score_edges(
