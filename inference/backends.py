@@ -11,6 +11,7 @@ from transformers.utils import ModelOutput
 
 from eventive.modeling.base import EventModel
 from eventive.modeling.hardware import gains_from_bf16
+from eventive.modeling.kernels import FixedWeight
 
 Precision = Literal["auto", "fp32", "bf16"]
 # A smaller network spends its time outside matrix products, so bfloat16 would only cost it digits.
@@ -27,6 +28,9 @@ class TorchBackend:
         self._parts: list[nn.Module] = []
         self._weights: list[nn.Parameter] = []
         self._weights_seen: list[tuple[int, int]] = []
+        # glibc keeps freed memory in proportion to the largest block, up to 32 MB, that it has taken back. Without this
+        # one it returns every batch's memory to the system, and faulting that in again takes a quarter of the time.
+        torch.empty(31 * 2**20, dtype=torch.uint8)
 
     @property
     def batch_positions(self) -> int:
@@ -45,9 +49,11 @@ class TorchBackend:
             return
         self._weights_seen, self._network = state, self.model
         large = sum(weight.numel() for weight in weights) >= _LEAST_WEIGHTS_FOR_BF16
-        gains = self.precision == "auto" and large and gains_from_bf16(self.model.device)
-        if self.model.dtype == torch.float32 and (gains or self.precision == "bf16"):
-            halved: dict[int, Any] = {id(w): nn.Parameter(w.detach().bfloat16(), requires_grad=False) for w in weights}
+        native = gains_from_bf16(self.model.device)
+        wanted = self.precision == "bf16" or (self.precision == "auto" and large and native)
+        if self.model.dtype == torch.float32 and wanted:
+            kind = FixedWeight if native and self.model.device.type == "cpu" else nn.Parameter
+            halved: dict[int, Any] = {id(w): kind(w.detach().bfloat16(), requires_grad=False) for w in weights}
             self._network = deepcopy(self.model, {**halved, id(self.model.config): self.model.config}).eval()
 
     def start(self, batch: Mapping[str, Tensor], floor: float) -> Callable[[], ModelOutput]:

@@ -94,7 +94,7 @@ def _quietly() -> Iterator[None]:
 
 def export(model: EventModel, processor: EventProcessor, folder: str | Path, int8: bool = False) -> None:
     """Write a folder that `Extractor.from_pretrained` runs on ONNX Runtime."""
-    quantization = _require("onnx", "onnxscript", "onnxruntime.quantization")
+    optimizer, quantization = _require("onnx", "onnxscript.optimizer"), _require("onnxruntime.quantization")
     require_weights(model)
     if (Path(folder) / "config.json").exists() and not any(Path(folder).glob(f"{model.stages[0]}.onnx")):
         raise EventiveError(f"{folder} holds another model; export to a folder of its own")
@@ -110,10 +110,13 @@ def export(model: EventModel, processor: EventProcessor, folder: str | Path, int
                     input_names=[f"input_{number}" for number in range(len(inputs))],
                     dynamic_shapes=(tuple(dict.fromkeys(range(t.ndim), torch.export.Dim.AUTO) for t in inputs),),
                     dynamo=True,
+                    opset_version=23,  # the first with attention as one operation
                     verbose=False,
                 )
                 _drop_source_notes(program.model)
                 if int8:
+                    # Only plain constants are quantised, and by default large reshaped weights are not folded into any.
+                    optimizer.optimize(program.model, input_size_limit=2**30, output_size_limit=2**30)
                     graph = program.model_proto
                     del graph.graph.value_info[:]  # the quantiser infers its own
                     quantization.quantize_dynamic(
@@ -153,7 +156,10 @@ def load_export(name: str | Path, kind: Family, **hub_options: Any) -> tuple[Eve
         cached_file(name, f"{stage}.onnx.data", _raise_exceptions_for_missing_entries=False, **hub_options)
         path = cached_file(name, f"{stage}.onnx", **hub_options)
         try:
-            session = runtime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+            # The fused sum and norm is three times slower than the two apart.
+            session = runtime.InferenceSession(
+                path, options, providers=["CPUExecutionProvider"], disabled_optimizers=["SkipLayerNormFusion"]
+            )
         except Exception as error:  # the runtime's errors share no narrower base
             raise EventiveError(f"cannot load {path}: {error}") from error
         setattr(model, stage, partial(_run, session))
@@ -161,7 +167,7 @@ def load_export(name: str | Path, kind: Family, **hub_options: Any) -> tuple[Eve
 
 
 class OnnxBackend:
-    batch_positions = 512
+    batch_positions = 1024
 
     def __init__(self, model: EventModel) -> None:
         self.model = model

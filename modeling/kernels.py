@@ -4,6 +4,7 @@ In bfloat16 a CPU compiles and caches a kernel for each new shape of a matrix pr
 product itself. So large products are padded to a few shapes, and small ones run in float32.
 """
 
+from functools import cached_property
 from typing import Any
 
 import torch
@@ -30,15 +31,30 @@ def _row_step(rows: int, weights: int) -> int:
     return 1 << max(4 if rows <= 64 else 5, bits - 5, min(bits, 23 - weights.bit_length()))
 
 
+class FixedWeight(nn.Parameter):
+    """A bfloat16 weight on a CPU that never changes, so that it is laid out for oneDNN once, not in every product."""
+
+    @cached_property
+    def packed(self) -> Tensor:
+        return torch.ops.mkldnn._reorder_linear_weight(self.flatten(0, -2))
+
+
+def _linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+    if isinstance(weight, FixedWeight) and inputs.dtype == weight.dtype:
+        return torch.ops.mkldnn._linear_pointwise(inputs, weight.packed, bias, "none", [], "")
+    return nn.functional.linear(inputs, weight.flatten(0, -2), bias)
+
+
 def linear(inputs: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    """As torch's, but `weight` may be a stack of matrices, whose outputs then lie side by side."""
     if not _cpu_bf16(inputs):
-        return nn.functional.linear(inputs, weight, bias)
+        return _linear(inputs, weight, bias)
     rows = inputs.flatten(0, -2)
     count = len(rows)
     spare = -count % _row_step(count, weight.numel())
     if not spare:
-        return nn.functional.linear(inputs, weight, bias)
-    outputs = nn.functional.linear(torch.cat([rows, rows.new_zeros(spare, rows.shape[1])]), weight, bias)
+        return _linear(inputs, weight, bias)
+    outputs = _linear(torch.cat([rows, rows.new_zeros(spare, rows.shape[1])]), weight, bias)
     return outputs[:count].view(*inputs.shape[:-1], -1)
 
 
@@ -71,6 +87,7 @@ def attention(
     query, key, value, bias = query.float(), key.float(), value.float(), bias.float()
     with torch.autocast("cpu", enabled=False):
         if not rate and not bias.requires_grad:
+            bias = bias.expand(-1, -1, query.shape[2], -1)  # ONNX Runtime broadcasts only the first two axes
             return nn.functional.scaled_dot_product_attention(query, key, value, bias, scale=scale).to(dtype)
         scores = torch.add(bias, query @ key.transpose(-1, -2), alpha=scale or query.shape[-1] ** -0.5)
         return (dropout(scores.softmax(-1), rate) @ value).to(dtype)

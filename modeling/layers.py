@@ -92,8 +92,8 @@ class TransformerLayer(nn.Module):
 
     def forward(self, states: Tensor, bias: Tensor) -> Tensor:
         """`states` is `[batch, length, width]`; `bias` broadcasts to `[batch, heads, length, length]`."""
-        projected = self.attention_input(self.attention_norm(states)).unflatten(-1, (3, self.heads, -1))
-        query, key, value = projected.permute(2, 0, 3, 1, 4).unbind(0)
+        projected = self.attention_input(self.attention_norm(states)).chunk(3, -1)
+        query, key, value = (part.unflatten(-1, (self.heads, -1)).transpose(1, 2) for part in projected)
         attended = attention(query, key, value, bias, self.attention_dropout if self.training else 0.0)
         states = states + self.dropout(self.attention_output(attended.transpose(1, 2).flatten(2)))
         return states + self.dropout(self.feed_forward(states))
@@ -143,6 +143,6 @@ class Biaffine(OwnParameters):
     def forward(self, left: Tensor, right: Tensor) -> Tensor:
         """`[batch, m, width]` and `[batch, n, width]` to `[batch, m, n, outputs]`."""
         outputs, width, _ = self.bilinear.shape
-        halves = linear(right, self.bilinear.flatten(0, 1)).reshape(right.shape[0], -1, width)
+        halves = linear(right, self.bilinear).reshape(right.shape[0], -1, width)
         scores = product(left, halves.transpose(1, 2)).unflatten(-1, (-1, outputs))
         return scores + self.left(left)[:, :, None] + self.right(right)[:, None]

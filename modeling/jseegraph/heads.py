@@ -37,7 +37,7 @@ class Queries(OwnParameters):
 
     def forward(self, words: Tensor) -> Tensor:
         """`[batch, words, width]` to `[batch, queries, width]`, a word's queries side by side."""
-        queries = linear(words, self.weight.flatten(0, 1), self.bias.flatten()).tanh()
+        queries = linear(words, self.weight, self.bias.flatten()).tanh()
         return queries.reshape(words.shape[0], -1, words.shape[-1])
 
 

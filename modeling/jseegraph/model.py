@@ -182,7 +182,12 @@ class JSEEGraphModel(EventModel):
         return partial(self._decode, scored, word_pieces[..., 1] > 0, node_spans, node_labels, floor)
 
     def _decode(
-        self, scored: Sequence[Tensor], real: Tensor, node_spans: Tensor | None, node_labels: Tensor | None, floor: float
+        self,
+        scored: Sequence[Tensor],
+        real: Tensor,
+        node_spans: Tensor | None,
+        node_labels: Tensor | None,
+        floor: float,
     ) -> JSEEGraphOutput:
         words, queries, label_logits, *ends = scored
         labels, spans, scores = read_queries(label_logits, ends[0], ends[1], self.labels)
