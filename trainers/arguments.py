@@ -49,7 +49,7 @@ class EventTrainingArguments(TrainingArguments):
     num_train_epochs: float | None = setting("By default more for a small corpus than for a large one.")
     holdout: float = setting("With no validation data, the share of training documents to hold out.", 0.1)
     rehearse: bool = setting("When a starter model learns from little data, mix in the starter corpus.", True)
-    tune_thresholds: bool | None = setting("After training, choose the thresholds on validation data.")
+    tune_thresholds: bool | None = setting("After training, fit scores and thresholds to validation data.")
     overwrite_output_dir: bool = setting("Replace a model or checkpoints that are already in output_dir.", False)
     dataset_name: str | None = setting("What the model card calls the data.")
     data_credit: str | None = setting("Whom the model card credits for the data, and under which licence.")

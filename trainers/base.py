@@ -118,6 +118,9 @@ class EventTrainer(PublishingTrainer):
         """Let the training data settle what the config leaves open, and return each document's labelled examples."""
         raise NotImplementedError
 
+    def calibrate(self, documents: Sequence[Document]) -> None:
+        """Correct the trained model's scores on held-out documents, if it has a way to."""
+
     def instances(self, example: Any) -> int:
         """What the example counts for in `per_device_train_batch_size`. One that counts for nothing is not trained."""
         return 1
@@ -314,6 +317,8 @@ class EventTrainer(PublishingTrainer):
             self.model_wrapped = self.callback_handler.model = self.model
             self.accelerator.free_memory()
         if self.eval_dataset is not None:
+            if args.tune_thresholds:
+                self.calibrate(self.eval_dataset)
             validation = self._validate(None)
             if args.tune_thresholds:
                 self.model.config.thresholds = validation.tuned_thresholds()

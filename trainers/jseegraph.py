@@ -16,6 +16,7 @@ from eventive.modeling.jseegraph.labels import NULL
 from eventive.modeling.jseegraph.model import JSEEGraphModel
 from eventive.trainers.arguments import EventTrainingArguments, setting
 from eventive.trainers.base import EventTrainer
+from eventive.trainers.calibration import fit_calibration
 from eventive.trainers.cuda_graphs import CAPTURABLE_ENCODERS, GraphedPass, TrainingPass
 
 _MOST_QUERIES = 8
@@ -82,6 +83,13 @@ class JSEEGraphTrainer(EventTrainer):
         if not config.trained:
             set_priors(self.model, [example for group in groups for example in group])
         return groups
+
+    def calibrate(self, documents: Sequence[Document]) -> None:
+        config = self.model.config
+        if config.joint_scores:
+            with self.accelerator.autocast():
+                weights = fit_calibration(self.model, self.processing_class, documents)
+            config.calibration = {**(config.calibration or {}), **weights} or None
 
     def _can_replay(self) -> bool:
         """Whether a step is known to launch the same kernels every time, and to need nothing else."""

@@ -13,7 +13,7 @@ from eventive.modeling.processing import EventProcessor
 
 Scores = dict[str, dict[str, Any]]
 
-_THRESHOLDS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7)
+_THRESHOLDS = (0.1, 0.15, 0.2, 0.25, 0.3, 0.4, 0.5, 0.6, 0.7)
 _SCORE_OF_KIND = {"entity": "entity", "event": "trg_c", "argument": "arg_c", "relation": "relation"}
 # With fewer gold items than this, a choice made on them would be noise.
 LEAST_GOLD = 100

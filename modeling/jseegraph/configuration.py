@@ -79,6 +79,7 @@ class JSEEGraphConfig(EventConfig):
             each earlier query of its word.
         loss_per_node: Divide every loss by the number of gold nodes, in place of its own number of decisions.
         joint_scores: A score is the probability of the whole prediction, not only of its node or edge being there.
+        calibration: The weights that correct entities' and events' scores. Training fits them on validation data.
     """
 
     model_type = "jseegraph"
@@ -101,6 +102,7 @@ class JSEEGraphConfig(EventConfig):
     focal_gamma: float | None = None
     loss_per_node: bool | None = None
     joint_scores: bool | None = None
+    calibration: dict[str, list[float]] | None = None
     predict_attributes: bool | None = None
     layer_dropout: float | None = None
     transformer_dropout: float | None = None

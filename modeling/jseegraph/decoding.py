@@ -29,9 +29,12 @@ class JSEEGraphOutput(ModelOutput):
 
 
 def read_queries(
-    label_logits: Tensor, first_words: Tensor, last_words: Tensor, labels: GraphLabels
+    label_logits: Tensor, first_words: Tensor, last_words: Tensor, real: Tensor, labels: GraphLabels
 ) -> tuple[Tensor, Tensor, Tensor]:
-    """Each query's best label, `[batch, queries]`, best span, `[batch, queries, 2]`, and score, `[batch, queries]`."""
+    """Each query's best label, `[batch, queries]`, best span, `[batch, queries, 2]`, and score, `[batch, queries]`.
+
+    Queries on padding, where `real`, `[batch, words]`, is false, score below zero.
+    """
     probabilities = label_logits.softmax(-1)
     of_type = probabilities @ torch.as_tensor(labels.same_type, dtype=torch.float32, device=probabilities.device)
     # The best type first, and within it the best subtype.
@@ -41,7 +44,8 @@ def read_queries(
         scores = of_type.gather(2, best[..., None]).squeeze(-1) * (first_score + last_score).exp()
     else:
         scores = 1 - probabilities[..., NULL]
-    return best, torch.stack([first, last], -1), scores.clamp(max=1)
+    scores = torch.where(real.repeat_interleave(labels.config.queries, 1), scores.clamp(max=1), -1.0)
+    return best, torch.stack([first, last], -1), scores
 
 
 def read_edges(

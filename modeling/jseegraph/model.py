@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from eventive.modeling.base import EventModel
 from eventive.modeling.jseegraph import losses, matching
+from eventive.modeling.jseegraph.calibration import calibrated
 from eventive.modeling.jseegraph.configuration import JSEEGraphConfig
 from eventive.modeling.jseegraph.decoding import JSEEGraphOutput, read_edges, read_queries
 from eventive.modeling.jseegraph.heads import Anchors, Edges, Queries
@@ -190,8 +191,10 @@ class JSEEGraphModel(EventModel):
         floor: float,
     ) -> JSEEGraphOutput:
         words, queries, label_logits, *ends = scored
-        labels, spans, scores = read_queries(label_logits, ends[0], ends[1], self.labels)
-        wanted = (scores >= floor) & real.repeat_interleave(self.config.queries, 1)
+        labels, spans, scores = read_queries(label_logits, ends[0], ends[1], real, self.labels)
+        if self.config.calibration:
+            scores = calibrated(labels, spans, scores, self.config.calibration)
+        wanted = scores >= floor
         if not self.labels.event_types:
             wanted &= labels != TRIGGER
         rank = torch.arange(wanted.shape[1], device=wanted.device).repeat(len(wanted), 1)

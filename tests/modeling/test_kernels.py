@@ -4,6 +4,7 @@ from torch.nn import functional
 from transformers import AutoModel
 
 from eventive.modeling import kernels
+from eventive.modeling.hardware import gains_from_bf16
 from eventive.modeling.layers import Biaffine, LayerMix, distance_buckets
 from tests.tiny import FAMILIES, corpus, jseegraph, randomize
 
@@ -15,6 +16,16 @@ def test_padded_linear_equals_torch_with_gradients(rows):
     ours, theirs = kernels.linear(inputs, weight), functional.linear(inputs, weight)
     torch.testing.assert_close(ours, theirs)
     torch.testing.assert_close(*(torch.autograd.grad(y.square().sum(), (inputs, weight)) for y in (ours, theirs)))
+
+
+@pytest.mark.skipif(not gains_from_bf16(torch.device("cpu")), reason="needs a CPU with bfloat16")
+@pytest.mark.parametrize("rows", [1, 37, 600])
+def test_a_stack_of_fixed_weights_equals_torchs_products(rows):
+    torch.manual_seed(rows)
+    inputs, weight, bias = (torch.randn(shape).bfloat16() for shape in [(2, rows, 8), (3, 5, 8), (15,)])
+    expected = torch.einsum("brk,snk->brsn", inputs.float(), weight.float()).flatten(2) + bias
+    found = kernels.linear(inputs, kernels.FixedWeight(weight, requires_grad=False), bias)
+    torch.testing.assert_close(found.float(), expected, atol=0.02, rtol=0.02)
 
 
 @pytest.mark.parametrize("rate", [0.1, 0.8])

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from eventive import EventiveError, Extractor, score
+from eventive.trainers.calibration import fit_calibration
 from eventive.trainers.sampling import LengthBatchSampler, hold_out
 from tests.tiny import FAMILIES, annotated, corpus, graph_of, jseegraph_trainer
 
@@ -85,6 +86,23 @@ def test_the_best_checkpoint_is_the_one_that_is_kept(encoders, tmp_path):
     trainer.evaluate = scripted
     trainer.train()
     assert torch.equal(Extractor.from_pretrained(tmp_path).model.node_label.weight, weights[1])
+
+
+def test_training_ends_by_calibrating(trained, tmp_path):
+    trainer = jseegraph_trainer(trained.args.output_dir, corpus(), tmp_path, eval_dataset=copies(15), max_steps=1)
+    trainer.train()
+    assert set(Extractor.from_pretrained(tmp_path).model.config.calibration) == {"entity", "event"}
+
+
+def test_scores_are_calibrated_to_how_often_validation_data_agrees(trained, tmp_path):
+    extractor = Extractor.from_pretrained(trained.args.output_dir)
+    documents = [d if n % 2 else replace(d, events=(), relations=()) for n, d in enumerate(copies(40))]
+    assert fit_calibration(extractor.model, extractor.processor, corpus()) == {}  # too little to go by
+    extractor.model.config.calibration = fit_calibration(extractor.model, extractor.processor, documents)
+    extractor.save_pretrained(tmp_path)
+    found = Extractor.from_pretrained(tmp_path)(corpus(), threshold=0.3)
+    assert [event.score for d in found for event in d.events] == pytest.approx([0.5] * 7, abs=0.1)
+    assert min(entity.score for d in found for entity in d.entities) > 0.9
 
 
 def test_rates_decay_by_layer_and_embeddings_stay_frozen(encoders, tmp_path):
