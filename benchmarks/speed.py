@@ -6,6 +6,7 @@ DATA has a sentence a document. Rates are sentences a second, from text to docum
 """
 
 import argparse
+import gc
 import logging
 import os
 import random
@@ -49,6 +50,11 @@ def seconds(work: Callable[..., object], *arguments: Any, **options: Any) -> flo
     if torch.cuda.is_available():
         torch.cuda.synchronize()
     return time.perf_counter() - start
+
+
+def rate(run: Callable[[Any], object], inputs: object, sentences: int) -> str:
+    """The median of three runs."""
+    return f"{sentences / statistics.median(seconds(run, inputs) for _ in range(3)):.0f} /s"
 
 
 def command(*arguments: object) -> tuple[float, str]:
@@ -115,9 +121,15 @@ def time_model(name: str, train: list[Document], test: list[Document], folder: P
     kind, preset = MODELS[name]
     once = {"num_train_epochs": 1, "eval_strategy": "no", "save_strategy": "no", "logging_strategy": "no"}
     recipe = {"preset": preset, "learning_rate": 2e-4, "head_learning_rate": 1e-3, "warmup_steps": 0.1}
+    if torch.cuda.is_available():
+        gc.collect()
+        torch.cuda.empty_cache()
+        torch.cuda.reset_peak_memory_stats()
     trainer = build_trainer({"train": train}, kind, args.encoder, folder / "model", once | recipe)
     encoding = seconds(trainer.processing_class.encode, train, labels=True)
     report(name, "train", f"{len(train) / (encoding + trainer.train().metrics['train_runtime']):.0f} /s")
+    if torch.cuda.is_available():
+        report(name, "train, GPU memory reserved", f"{torch.cuda.max_memory_reserved() / 1e9:.1f} GB")
 
     extractor = Extractor.from_pretrained(folder / "model")
     threshold = working_threshold(extractor, test[:100])
@@ -130,7 +142,7 @@ def time_model(name: str, train: list[Document], test: list[Document], folder: P
     for interface, run in {"Python": extractor, "pipeline": pipeline}.items():
         latency = statistics.median(seconds(run, document) for document in one * 2)
         report(name, f"one sentence, {interface}", f"{1000 * latency:.1f} ms")
-        report(name, f"{len(test):,} sentences, {interface}", f"{len(test) / seconds(run, test):.0f} /s")
+        report(name, f"{len(test):,} sentences, {interface}", rate(run, test, len(test)))
         report(name, f"one long document, {interface}", f"{len(test) / seconds(run, long):.0f} /s")
     inputs = {"one sentence": one[:1], f"{len(test):,} sentences": test, "one long document": [long]}
     if args.scale and name == "jseegraph":
@@ -146,9 +158,9 @@ def time_model(name: str, train: list[Document], test: list[Document], folder: P
     if args.onnx:
         export(extractor.model, extractor.processor, folder / "int8", int8=True)
         exported = Extractor.from_pretrained(folder / "int8")
-        report(name, f"{len(test):,} sentences, ONNX int8", f"{len(test) / seconds(exported, test):.0f} /s")
-    for work, rate in zip(("train", "extract"), plain_rates(extractor, train[:PLAIN_SENTENCES]), strict=True):
-        report(name, f"{work}, plain", f"{rate:.0f} /s")
+        report(name, f"{len(test):,} sentences, ONNX int8", rate(exported, test, len(test)))
+    for work, plain in zip(("train", "extract"), plain_rates(extractor, train[:PLAIN_SENTENCES]), strict=True):
+        report(name, f"{work}, plain", f"{plain:.0f} /s")
 
 
 def main() -> None:
@@ -172,8 +184,8 @@ def main() -> None:
     tokenizer = transformers.AutoTokenizer.from_pretrained(args.encoder)
     sizes = [(len(tokenizer(document.text).input_ids), len(split_words(document.text))) for document in train]
     bare = bare_rates(transformers.AutoConfig.from_pretrained(args.encoder), sizes, device)
-    for task, rate in zip(("train", "extract"), bare, strict=True):
-        report("bare network", task, f"{rate:.0f} /s")
+    for task, figure in zip(("train", "extract"), bare, strict=True):
+        report("bare network", task, f"{figure:.0f} /s")
     for name in args.model or MODELS:
         with tempfile.TemporaryDirectory() as folder:
             time_model(name, train, test, Path(folder), args)
