@@ -1,5 +1,7 @@
 """The `eventive` command. Results go to standard output; progress, notes and errors to standard error."""
 
+import atexit
+import gc
 import logging
 import os
 import sys
@@ -49,6 +51,10 @@ def main(arguments: list[str] | None = None) -> None:
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Importing torch makes a million objects that stay. Searching them for cycles took a third of a short command.
+    thresholds = gc.get_threshold()
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         app(arguments, prog_name="eventive")
     except (EventiveError, OSError) as error:
@@ -57,3 +63,4 @@ def main(arguments: list[str] | None = None) -> None:
     finally:
         logger.removeHandler(handler)
         logger.setLevel(level)
+        gc.set_threshold(*thresholds)
