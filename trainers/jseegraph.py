@@ -11,6 +11,7 @@ from torch import Tensor
 from transformers.trainer_utils import TrainOutput
 
 from eventive.documents import Document, EventiveError
+from eventive.documents.settings import require_range
 from eventive.modeling.jseegraph.encoding import GraphExample, encode_gold, seated
 from eventive.modeling.jseegraph.labels import NULL
 from eventive.modeling.jseegraph.model import JSEEGraphModel
@@ -18,6 +19,7 @@ from eventive.trainers.arguments import EventTrainingArguments, setting
 from eventive.trainers.base import EventTrainer
 from eventive.trainers.calibration import fit_calibration
 from eventive.trainers.cuda_graphs import CAPTURABLE_ENCODERS, GraphedPass, TrainingPass
+from eventive.trainers.regularization import WeightAveraging, hide_subwords
 
 _MOST_QUERIES = 8
 # Every further query a word costs time on all words, so the rarest pile-ups of nodes are left to the ceiling.
@@ -38,6 +40,8 @@ class JSEEGraphTrainingArguments(EventTrainingArguments):
             "warmup_steps": 0.06,
             "per_device_train_batch_size": 16,
             "tune_thresholds": True,
+            "subword_dropout": 0.1,
+            "average_weights": True,
         },
         "paper": {
             "learning_rate": 4e-6,
@@ -46,15 +50,20 @@ class JSEEGraphTrainingArguments(EventTrainingArguments):
             "warmup_steps": 1000,
             "num_train_epochs": 110,
             "tune_thresholds": False,
+            "subword_dropout": 0.0,
+            "average_weights": False,
         },
     }
 
+    subword_dropout: float | None = setting("The share of subwords that training replaces with the mask token.")
+    average_weights: bool | None = setting("End on a moving average of the weights.")
     compile_backend: str | None = setting('"eager" or None turns CUDA graphs off.', "cudagraphs")
 
     def __post_init__(self) -> None:
         if self.compile_backend not in ("cudagraphs", "eager", None):
             raise EventiveError(f'compile_backend must be "cudagraphs" or "eager", not {self.compile_backend!r}')
         super().__post_init__()
+        require_range(self, ["subword_dropout"], 0, 1)
 
 
 class JSEEGraphTrainer(EventTrainer):
@@ -116,6 +125,10 @@ class JSEEGraphTrainer(EventTrainer):
         )
 
     def training_step(self, model: Any, inputs: dict[str, Any], num_items_in_batch: Any = None) -> Tensor:
+        tokenizer, rate = self.processing_class.tokenizer, self.args.subword_dropout
+        if rate and tokenizer.mask_token_id is not None:
+            hidden = hide_subwords(inputs["input_ids"], rate, tokenizer.mask_token_id, tokenizer.all_special_ids)
+            inputs = {**inputs, "input_ids": hidden}
         if not self._can_replay():
             return super().training_step(model, inputs, num_items_in_batch)
         if not model.training or self._graphs is None:
@@ -130,9 +143,13 @@ class JSEEGraphTrainer(EventTrainer):
     def train(  # type: ignore[override]
         self, resume_from_checkpoint: str | bool | None = None, **options: Any
     ) -> TrainOutput:
+        averaging = WeightAveraging()
+        if self.args.average_weights:
+            self.add_callback(averaging)
         try:
             return super().train(resume_from_checkpoint, **options)
         finally:
+            self.pop_callback(averaging)
             self._graphs = None  # they hold gigabytes
 
 

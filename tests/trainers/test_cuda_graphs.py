@@ -15,6 +15,15 @@ def batch_of(extractor, documents):
     return processor.collate([example for group in processor.encode(documents, labels=True) for example in group])
 
 
+def encoder_of(family, encoders, folder):
+    tokenizer = AutoTokenizer.from_pretrained(encoders())
+    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 32}
+    config = AutoConfig.for_model(family, vocab_size=len(tokenizer), pad_token_id=1, **sizes)
+    AutoModel.from_config(config).save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
 def plain_pass(model, batch):
     weights = {name: weight for name, weight in model.named_parameters() if weight.requires_grad}
     loss = model(**{name: tensor.to(model.device) for name, tensor in batch.items()}).loss
@@ -60,6 +69,19 @@ def test_halved_stand_ins_follow_the_weights_and_give_autocasts_gradients(encode
     assert (found - expected).norm() < 0.05 * expected.norm()
 
 
+@pytest.mark.parametrize("family", CAPTURABLE_ENCODERS)
+def test_a_pass_needs_no_values_on_the_host_but_for_matching(encoders, tmp_path, monkeypatch, family):
+    monkeypatch.setattr("transformers.utils.import_utils.is_cuda_stream_capturing", lambda: True)
+    extractor = jseegraph(encoder_of(family, encoders, tmp_path), corpus())
+    # These tensors have no values, so reading one is an error.
+    batch = {name: tensor.to("meta") for name, tensor in batch_of(extractor, corpus()).items()}
+    asked = []
+    TrainingPass(extractor.model.to("meta").train(), bf16=False, accumulates=False)(
+        batch, lambda candidates: asked.append(candidates.shape[:2]) or batch["node_labels"]
+    )
+    assert asked == [batch["node_labels"].shape]
+
+
 def test_an_unknown_backend_is_refused():
     with pytest.raises(EventiveError, match="compile_backend must be"):
         JSEEGraphTrainingArguments("unused", compile_backend="cudagraph")
@@ -69,12 +91,7 @@ def test_an_unknown_backend_is_refused():
 @pytest.mark.parametrize("preset", ["default", "paper"])
 @pytest.mark.parametrize("family", CAPTURABLE_ENCODERS)
 def test_replays_equal_plain_passes_as_batches_and_weights_change(encoders, tmp_path, family, preset):
-    tokenizer = AutoTokenizer.from_pretrained(encoders())
-    sizes = {"hidden_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 32}
-    config = AutoConfig.for_model(family, vocab_size=len(tokenizer), pad_token_id=1, **sizes)
-    AutoModel.from_config(config).save_pretrained(tmp_path)
-    tokenizer.save_pretrained(tmp_path)
-    extractor = jseegraph(tmp_path, corpus(), preset=preset)
+    extractor = jseegraph(encoder_of(family, encoders, tmp_path), corpus(), preset=preset)
     model, documents = randomize(extractor.model).cuda().eval(), corpus()
     graphs = GraphedPass(TrainingPass(model, bf16=False, accumulates=False), [])
     for chosen in (documents[:1], documents[4:], documents, documents[:2], documents[4:], documents * 2, documents):
