@@ -75,6 +75,21 @@ class SubwordAttention(nn.Module):
         return self.norm(product(torch.where(inside, scores, MASKED).softmax(-1), subwords))
 
 
+class Packing:
+    """Moves states between a padded batch, `[batch, length, width]`, and its real positions, `[positions, width]`."""
+
+    def __init__(self, real: Tensor) -> None:
+        self.shape = real.shape
+        self.positions = real.flatten().nonzero()[:, 0]
+        self.rows = (real.flatten().cumsum(0) - 1).clamp(min=0)  # padding, which nothing reads, repeats a real row
+
+    def pack(self, states: Tensor) -> Tensor:
+        return states.flatten(0, 1).index_select(0, self.positions)
+
+    def unpack(self, rows: Tensor) -> Tensor:
+        return rows.index_select(0, self.rows).unflatten(0, self.shape)
+
+
 class TransformerLayer(nn.Module):
     """Pre-norm self-attention and feed-forward."""
 
@@ -90,12 +105,14 @@ class TransformerLayer(nn.Module):
         )
         self.dropout = Dropout(dropout)
 
-    def forward(self, states: Tensor, bias: Tensor) -> Tensor:
-        """`states` is `[batch, length, width]`; `bias` broadcasts to `[batch, heads, length, length]`."""
-        projected = self.attention_input(self.attention_norm(states)).chunk(3, -1)
-        query, key, value = (part.unflatten(-1, (self.heads, -1)).transpose(1, 2) for part in projected)
+    def forward(self, states: Tensor, bias: Tensor, packing: Packing | None) -> Tensor:
+        """`states` is `[batch, length, width]`, or packed; `bias` broadcasts to `[batch, heads, length, length]`."""
+        projected = self.attention_input(self.attention_norm(states))
+        projected = packing.unpack(projected) if packing else projected
+        query, key, value = (part.unflatten(-1, (self.heads, -1)).transpose(1, 2) for part in projected.chunk(3, -1))
         attended = attention(query, key, value, bias, self.attention_dropout if self.training else 0.0)
-        states = states + self.dropout(self.attention_output(attended.transpose(1, 2).flatten(2)))
+        attended = attended.transpose(1, 2).flatten(2)
+        states = states + self.dropout(self.attention_output(packing.pack(attended) if packing else attended))
         return states + self.dropout(self.feed_forward(states))
 
 
@@ -126,9 +143,13 @@ class Transformer(OwnParameters):
         if self.distance_bias is not None:
             buckets = distance_buckets(positions[None] - positions[:, None])
             bias = bias + nn.functional.embedding(buckets, self.distance_bias).permute(2, 0, 1)
+        # Batches of like subwords still differ in words, by a fifth. One layer would not repay the moves, and a GPU
+        # would have to wait for the count.
+        packing = Packing(real) if len(self.layers) > 1 and states.is_cpu else None
+        states = packing.pack(states) if packing else states
         for layer in self.layers:
-            states = layer(states, bias)
-        return states
+            states = layer(states, bias, packing)
+        return packing.unpack(states) if packing else states
 
 
 class Biaffine(OwnParameters):

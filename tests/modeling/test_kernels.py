@@ -1,11 +1,12 @@
 import pytest
 import torch
+from torch import nn
 from torch.nn import functional
 from transformers import AutoModel
 
 from eventive.modeling import kernels
 from eventive.modeling.hardware import gains_from_bf16
-from eventive.modeling.layers import Biaffine, LayerMix, distance_buckets
+from eventive.modeling.layers import Biaffine, LayerMix, Transformer, distance_buckets
 from tests.tiny import FAMILIES, corpus, jseegraph, randomize
 
 
@@ -79,6 +80,22 @@ def test_layer_mix_is_a_weighted_sum_of_normalised_layers_and_survives_dropping_
     expected = sum(w * mix.norm(layer) for w, layer in zip(randomize(mix).scores.softmax(0), layers, strict=True))
     torch.testing.assert_close(mix.eval()(layers), expected)
     assert mix.train()(layers).isfinite().all()
+
+
+def test_packed_layers_equal_torchs_on_each_sentence_alone():
+    torch.manual_seed(0)
+    ours = Transformer(2, 8, 2, 16, 0.0, 0.0, relative=False)
+    theirs = [nn.TransformerEncoderLayer(8, 2, 16, 0.0, batch_first=True, norm_first=True) for _ in ours.layers]
+    for layer, other in zip(ours.layers, theirs, strict=True):
+        other.self_attn.in_proj_weight, other.self_attn.in_proj_bias = layer.attention_input.parameters()
+        other.self_attn.out_proj = layer.attention_output
+        other.linear1, other.linear2 = layer.feed_forward[1], layer.feed_forward[4]
+    states, lengths = torch.randn(3, 5, 8, requires_grad=True), [2, 5, 1]
+    real = torch.arange(5) < torch.tensor(lengths)[:, None]
+    found = ours(states, real, torch.arange(5))[real]
+    expected = torch.cat([nn.Sequential(*theirs)(states[row, :length]) for row, length in enumerate(lengths)])
+    torch.testing.assert_close(found, expected)
+    torch.testing.assert_close(*(torch.autograd.grad(y.square().sum(), states) for y in (found, expected)))
 
 
 def test_distance_buckets_are_exact_nearby_and_ordered_throughout():
