@@ -17,7 +17,7 @@ from eventive.modeling.jseegraph.matching import assign
 Batch = Mapping[str, Tensor]
 Shapes = dict[str, tuple[int, ...]]
 
-# A graph cannot hold an encoder that asks the host for a decision. These are known not to.
+# A graph cannot hold an encoder that asks the host for a decision. These do not.
 CAPTURABLE_ENCODERS = ("bert", "camembert", "distilbert", "electra", "roberta", "xlm-roberta")
 
 

@@ -57,11 +57,11 @@ class JSEEGraphTrainingArguments(EventTrainingArguments):
 
     subword_dropout: float | None = setting("The share of subwords that training replaces with the mask token.")
     average_weights: bool | None = setting("End on a moving average of the weights.")
-    compile_backend: str | None = setting('"eager" or None turns CUDA graphs off.', "cudagraphs")
+    compile_backend: str | None = setting('"cudagraphs" replays each step on a GPU as CUDA graphs.')
 
     def __post_init__(self) -> None:
-        if self.compile_backend not in ("cudagraphs", "eager", None):
-            raise EventiveError(f'compile_backend must be "cudagraphs" or "eager", not {self.compile_backend!r}')
+        if self.compile_backend not in ("cudagraphs", None):
+            raise EventiveError(f'compile_backend must be "cudagraphs" or left out, not {self.compile_backend!r}')
         super().__post_init__()
         require_range(self, ["subword_dropout"], 0, 1)
 
@@ -104,8 +104,7 @@ class JSEEGraphTrainer(EventTrainer):
         """Whether a step is known to launch the same kernels every time, and to need nothing else."""
         args, model = self.args, self.model
         return (
-            args.compile_backend == "cudagraphs"
-            and args.device.type == "cuda"
+            args.device.type == "cuda"
             and self.model_wrapped is model  # not distributed, sharded or compiled
             and type(model) is JSEEGraphModel
             and type(self).compute_loss is EventTrainer.compute_loss
@@ -129,7 +128,10 @@ class JSEEGraphTrainer(EventTrainer):
         if rate and tokenizer.mask_token_id is not None:
             hidden = hide_subwords(inputs["input_ids"], rate, tokenizer.mask_token_id, tokenizer.all_special_ids)
             inputs = {**inputs, "input_ids": hidden}
-        if not self._can_replay():
+        if self.args.compile_backend and not self._can_replay():
+            self.note("Training without CUDA graphs, which need one GPU, AdamW and an encoder like BERT or RoBERTa.")
+            self.args.compile_backend = None
+        if not self.args.compile_backend:
             return super().training_step(model, inputs, num_items_in_batch)
         if not model.training or self._graphs is None:
             model.train()

@@ -82,6 +82,12 @@ def test_a_pass_needs_no_values_on_the_host_but_for_matching(encoders, tmp_path,
     assert asked == [batch["node_labels"].shape]
 
 
+def test_a_run_that_cannot_replay_says_so_once_and_trains(encoders, tmp_path, caplog):
+    trainer = jseegraph_trainer(encoders(), corpus(), tmp_path, max_steps=3, compile_backend="cudagraphs", use_cpu=True)
+    assert trainer.train().global_step == 3
+    assert caplog.text.count("without CUDA graphs") == 1
+
+
 def test_an_unknown_backend_is_refused():
     with pytest.raises(EventiveError, match="compile_backend must be"):
         JSEEGraphTrainingArguments("unused", compile_backend="cudagraph")
@@ -106,9 +112,9 @@ def test_replays_equal_plain_passes_as_batches_and_weights_change(encoders, tmp_
 
 @needs_cuda
 @pytest.mark.parametrize("accumulation", [1, 2])
-def test_training_replays_graphs_by_default_and_learns(encoders, tmp_path, accumulation):
+def test_training_replays_graphs_and_learns(encoders, tmp_path, accumulation):
     options = {"gradient_accumulation_steps": accumulation, "per_device_train_batch_size": 3, "bf16": True}
-    trainer = jseegraph_trainer(encoders(), corpus(), tmp_path, max_steps=600, **options)
+    trainer = jseegraph_trainer(encoders(), corpus(), tmp_path, max_steps=600, compile_backend="cudagraphs", **options)
     calls = []
     trainer.model.encoder.register_forward_hook(lambda *_: calls.append(1))
     trainer.train()
