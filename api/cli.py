@@ -51,7 +51,7 @@ def main(arguments: list[str] | None = None) -> None:
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
-    # Importing torch makes a million objects that stay. Searching them for cycles took a third of a short command.
+    # Importing torch makes many objects that stay, and searching them for cycles is much of a short command.
     thresholds = gc.get_threshold()
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)

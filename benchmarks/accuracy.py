@@ -57,7 +57,7 @@ def trained(name: str, corpora: Path, output: Path, seed: int) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     config.write_text(json.dumps({**run.settings, "seed": seed}))
     kind = "metor" if run.triggers_from else "jseegraph"
-    options = ["--model", kind, "--encoder", run.encoder, "--output", model, "--config", config]
+    options: list[Any] = ["--model", kind, "--encoder", run.encoder, "--output", model, "--config", config]
     start = time.perf_counter()
     _, status, usage = os.wait4(subprocess.Popen([*run.program, "train", corpora / run.data, *options]).pid, 0)
     if status:

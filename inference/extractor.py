@@ -170,7 +170,7 @@ class Extractor:
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """A chunk's many passing objects would set off full collections, each as slow as a GPU is on 2,000 sentences."""
+    """A chunk's many passing objects would set off full collections, each of which walks all of torch."""
     if enabled := gc.isenabled():
         gc.disable()
     try:

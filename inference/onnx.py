@@ -111,12 +111,13 @@ def export(model: EventModel, processor: EventProcessor, folder: str | Path, int
                     dynamic_shapes=(tuple(dict.fromkeys(range(t.ndim), torch.export.Dim.AUTO) for t in inputs),),
                     dynamo=True,
                     opset_version=23,  # the first with attention as one operation
+                    optimize=False,  # it would fuse rotary embeddings into a form that takes only one window
                     verbose=False,
                 )
+                # Only plain constants are quantised, and by default large reshaped weights are not folded into any.
+                optimizer.optimize(program.model, input_size_limit=2**30, output_size_limit=2**30)
                 _drop_source_notes(program.model)
                 if int8:
-                    # Only plain constants are quantised, and by default large reshaped weights are not folded into any.
-                    optimizer.optimize(program.model, input_size_limit=2**30, output_size_limit=2**30)
                     graph = program.model_proto
                     del graph.graph.value_info[:]  # the quantiser infers its own
                     quantization.quantize_dynamic(

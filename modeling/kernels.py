@@ -38,6 +38,9 @@ class FixedWeight(nn.Parameter):
     def packed(self) -> Tensor:
         return torch.ops.mkldnn._reorder_linear_weight(self.flatten(0, -2))
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {}  # oneDNN's layout cannot be pickled
+
 
 def _linear(inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
     if isinstance(weight, FixedWeight) and inputs.dtype == weight.dtype:

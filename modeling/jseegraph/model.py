@@ -152,22 +152,9 @@ class JSEEGraphModel(EventModel):
         return JSEEGraphOutput(loss=loss, losses={name: term.detach() for name, term in terms.items()})
 
     @torch.no_grad()
-    def predict(  # type: ignore[override]
-        self,
-        input_ids: Tensor,
-        attention_mask: Tensor,
-        word_pieces: Tensor,
-        word_shapes: Tensor,
-        node_spans: Tensor | None = None,
-        node_labels: Tensor | None = None,
-        floor: float = 0.05,
-    ) -> JSEEGraphOutput:
-        """The nodes and edges that may score `floor` or more.
-
-        Given `node_spans` and `node_labels` are the only entities, and come first among their window's nodes.
-        """
-        inputs = input_ids, attention_mask, word_pieces, word_shapes
-        return self.start_predicting(*inputs, node_spans, node_labels, floor)()
+    def predict(self, *inputs: Any, **options: Any) -> JSEEGraphOutput:
+        """The candidate graphs. The arguments are those of `start_predicting`."""
+        return self.start_predicting(*inputs, **options)()
 
     def start_predicting(  # type: ignore[override]
         self,
@@ -179,6 +166,10 @@ class JSEEGraphModel(EventModel):
         node_labels: Tensor | None = None,
         floor: float = 0.05,
     ) -> Callable[[], JSEEGraphOutput]:
+        """Score the queries. The returned function gives the nodes and edges that may score `floor` or more.
+
+        Given `node_spans` and `node_labels` are the only entities, and come first among their window's nodes.
+        """
         scored = self.score_queries(input_ids, attention_mask, word_pieces, word_shapes)
         return partial(self._decode, scored, word_pieces[..., 1] > 0, node_spans, node_labels, floor)
 

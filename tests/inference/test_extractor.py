@@ -121,3 +121,10 @@ def test_what_is_not_a_model_is_named(encoders, model_folder, tmp_path):
 def test_a_bad_setting_is_named(encoders, settings, cause):
     with pytest.raises(EventiveError, match=cause):
         Extractor.from_encoder(encoders(), Schema(), **settings)
+
+
+def test_a_used_extractor_can_be_pickled_as_datasets_map_does(model_folder):
+    dill = pytest.importorskip("dill")
+    extractor = Extractor.from_pretrained(model_folder, precision="bf16")
+    expected = list(map(graph_of, extractor(corpus())))
+    assert list(map(graph_of, dill.loads(dill.dumps(extractor))(corpus()))) == expected

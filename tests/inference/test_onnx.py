@@ -1,9 +1,10 @@
 import pytest
+import torch
 
 from eventive import EventiveError, Extractor, Schema
 from eventive.cli import main
 from eventive.inference.onnx import export
-from tests.tiny import corpus, graph_of
+from tests.tiny import corpus, graph_of, jseegraph, randomize
 from tests.tiny_metor import metor_trainer
 
 pytest.importorskip("onnxruntime")
@@ -30,6 +31,17 @@ def test_an_export_predicts_as_its_model_at_any_size(model_folder, exported, inp
     expected, found = (Extractor.from_pretrained(name, device="cpu")(inputs) for name in (model_folder, exported))
     assert list(map(graph_of, found)) == list(map(graph_of, expected))
     assert scores(found) == pytest.approx(scores(expected), abs=1e-3)
+
+
+def test_rotary_embeddings_and_packed_query_layers_export(encoders, tmp_path):
+    extractor = jseegraph(encoders("modernbert"), corpus(), preset="paper", query_layers=2)
+    export(randomize(extractor.model).eval(), extractor.processor, tmp_path)
+    models = extractor.model, Extractor.from_pretrained(tmp_path).model
+    for batch in map(extractor.processor, (corpus(), ["a"])):
+        real = (batch["word_pieces"][..., 1] > 0).repeat_interleave(2, 1)
+        torch.testing.assert_close(
+            *(model.score_queries(*batch.values())[2][real] for model in models), atol=1e-3, rtol=0
+        )
 
 
 def test_an_export_holds_no_local_path(exported):
