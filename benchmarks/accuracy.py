@@ -28,16 +28,16 @@ class Run(NamedTuple):
     settings: dict[str, Any]
     triggers_from: str | None = None
     program: list[str] = EVENTIVE
+    split: str = "test"
 
 
 CONTRASTIVE = [sys.executable, str(Path(__file__).with_name("contrastive_edges.py"))]
 RUNS = {
-    "wlp-native": Run("wlp/native", SMALL, {}),
     "wlp": Run("wlp/sentences", SMALL, {}),
     "phee": Run("phee/sentences", SMALL, {}),
     "bionlp-cg": Run("bionlp-cg/sentences", SMALL, {}),
     "bionlp-cg-events-only": Run("bionlp-cg/sentences", SMALL, {"events_only": True}),
-    "bionlp-cg-native": Run("bionlp-cg/native", SMALL, {}),
+    "bionlp-cg-native": Run("bionlp-cg/native", SMALL, {}, split="validation"),
     "bionlp-cg-contrastive": Run("bionlp-cg/sentences", SMALL, {}, program=CONTRASTIVE),
     "bionlp-cg-metor": Run("bionlp-cg/sentences", SMALL, {}, triggers_from="bionlp-cg"),
     "phee-metor": Run("phee/sentences", SMALL, {}, triggers_from="phee"),
@@ -76,7 +76,7 @@ def measured(name: str, corpora: Path, output: Path, seed: int) -> dict[str, Any
     run, folder = RUNS[name], trained(name, corpora, output, seed)
     report = folder / "report.json"
     if not report.exists():
-        options: list[Any] = ["--json", "--by", "nesting", "--errors", "--calibration"]
+        options: list[Any] = ["--split", run.split, "--json", "--by", "nesting", "--errors", "--calibration"]
         if run.triggers_from:
             options += ["--triggers-from", trained(run.triggers_from, corpora, output, seed) / "model"]
         report.write_bytes(
