@@ -16,6 +16,8 @@ from transformers.masking_utils import sdpa_mask
 # Finite, so that a row with nothing to attend to gives no NaN; and in range for float16.
 MASKED = -1e4
 ATTENTION = "eventive"
+# Up to this length, and with no gradient, two plain products beat the fused attention.
+_LONGEST_UNFUSED = 64
 
 
 def _cpu_bf16(tensor: Tensor) -> bool:
@@ -87,9 +89,11 @@ def attention(
     if not query.is_cpu:
         return nn.functional.scaled_dot_product_attention(query, key, value, bias.to(query.dtype), rate, scale=scale)
     dtype = value.dtype
-    query, key, value, bias = query.float(), key.float(), value.float(), bias.float()
+    short = dtype == torch.bfloat16 and not torch.is_grad_enabled() and query.shape[2] <= _LONGEST_UNFUSED
+    layout = torch.contiguous_format if short else torch.preserve_format
+    query, key, value, bias = (t.to(torch.float32, memory_format=layout) for t in (query, key, value, bias))
     with torch.autocast("cpu", enabled=False):
-        if not rate and not bias.requires_grad:
+        if not (short or rate or bias.requires_grad):
             bias = bias.expand(-1, -1, query.shape[2], -1)  # ONNX Runtime broadcasts only the first two axes
             return nn.functional.scaled_dot_product_attention(query, key, value, bias, scale=scale).to(dtype)
         scores = torch.add(bias, query @ key.transpose(-1, -2), alpha=scale or query.shape[-1] ** -0.5)
