@@ -1,6 +1,6 @@
 """Time training and extraction of both models through Python, the pipeline and the command line.
 
-    python benchmarks/speed.py DATA [--encoder NAME] [--onnx] [--scale]
+    python benchmarks/speed.py DATA [--encoder NAME] [--onnx] [--scale] [--cuda-graphs]
 
 DATA has a sentence a document. Rates are sentences a second, from text to documents. Run it on a quiet machine.
 """
@@ -121,6 +121,8 @@ def time_model(name: str, train: list[Document], test: list[Document], folder: P
     kind, preset = MODELS[name]
     once = {"num_train_epochs": 1, "eval_strategy": "no", "save_strategy": "no", "logging_strategy": "no"}
     recipe = {"preset": preset, "learning_rate": 2e-4, "head_learning_rate": 1e-3, "warmup_steps": 0.1}
+    if args.cuda_graphs and kind == "jseegraph":
+        recipe["compile_backend"] = "cudagraphs"
     if torch.cuda.is_available():
         gc.collect()
         torch.cuda.empty_cache()
@@ -172,6 +174,7 @@ def main() -> None:
     parser.add_argument("--extract", type=int, default=2000, help="sentences to extract from")
     parser.add_argument("--onnx", action="store_true", help="also time the int8 export")
     parser.add_argument("--scale", action="store_true", help="also extract up to 100,000 sentences")
+    parser.add_argument("--cuda-graphs", action="store_true", help="train JSEEGraph with them")
     args = parser.parse_args()
     logging.disable(logging.WARNING)
     transformers.logging.disable_progress_bar()
