@@ -22,9 +22,12 @@ from eventive.trainers.families import TRAINERS
 
 
 class ContrastiveTrainer(JSEEGraphTrainer):
+    metor: Any
+    hidden: Tensor
+
     def fit_model(self, documents: Sequence[Document]) -> list[list[Any]]:
         groups, config = super().fit_model(documents), self.model.config
-        self.metor: Any = MetorConfig(schema=config.schema, entity_labels=config.entity_labels)
+        self.metor = MetorConfig(schema=config.schema, entity_labels=config.entity_labels)
         labels = RoleLabels(self.metor)
         counts = torch.zeros(len(labels.entity_types), len(labels.roles), dtype=torch.long)
         for group in filter(None, groups):
