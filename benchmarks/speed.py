@@ -57,8 +57,8 @@ def rate(run: Callable[[Any], object], inputs: object, sentences: int) -> str:
     return f"{sentences / statistics.median(seconds(run, inputs) for _ in range(3)):.0f} /s"
 
 
-def command(*arguments: object) -> tuple[float, str]:
-    """The seconds of a whole `eventive` process, and those with its peak memory as text."""
+def command(*arguments: object) -> str:
+    """The seconds and peak memory of a whole `eventive` process."""
     # Started from a small process, since a child's peak counts its parent's memory at the fork.
     watcher = (
         "import os,sys;_,s,u=os.wait4(os.spawnv(os.P_NOWAIT,sys.argv[1],sys.argv[1:]),0);print(u.ru_maxrss);exit(s>0)"
@@ -66,8 +66,7 @@ def command(*arguments: object) -> tuple[float, str]:
     words = [sys.executable, "-c", watcher, sys.executable, "-m", "eventive", *map(str, arguments)]
     start = time.perf_counter()
     kilobytes = int(subprocess.check_output(words, stderr=subprocess.DEVNULL).split()[-1])
-    took = time.perf_counter() - start
-    return took, f"{took:.1f} s, {kilobytes / 1e6:.2f} GB"
+    return f"{time.perf_counter() - start:.1f} s, {kilobytes / 1e6:.2f} GB"
 
 
 def repeated(documents: Sequence[Document], count: int) -> list[Document]:
@@ -155,7 +154,7 @@ def time_model(name: str, train: list[Document], test: list[Document], folder: P
         write_documents(documents, folder / "input.jsonl")
         found = folder / "found.jsonl"
         report(
-            name, f"{size}, command", command("extract", folder / "model", folder / "input.jsonl", "--output", found)[1]
+            name, f"{size}, command", command("extract", folder / "model", folder / "input.jsonl", "--output", found)
         )
     if args.onnx:
         export(extractor.model, extractor.processor, folder / "int8", int8=True)
@@ -199,7 +198,7 @@ def main() -> None:
         write_documents(test[:10], small)
         light = (["--help"], ["inspect", small], ["score", small, small], ["convert", small, "--output", f"{folder}/c"])
         for words in light:
-            report("start-up", f"eventive {words[0]}", command(*words)[1])
+            report("start-up", f"eventive {words[0]}", command(*words))
 
 
 if __name__ == "__main__":

@@ -132,6 +132,11 @@ def jseegraph_trainer(encoder, documents, output, settings=None, eval_dataset=No
     )
 
 
+def labelled(extractor, documents):
+    processor = extractor.processor
+    return processor.collate([example for group in processor.encode(documents, labels=True) for example in group])
+
+
 def randomize(model, scale=0.3):
     """Heads start near zero, where many mistakes would not show."""
     generator = torch.Generator().manual_seed(0)

@@ -7,14 +7,9 @@ import torch
 from eventive import Schema
 from eventive.modeling.jseegraph import losses
 from eventive.modeling.jseegraph.matching import FORBIDDEN, assign, candidates, matching_scores
-from tests.tiny import FAMILIES, annotated, corpus, jseegraph, randomize
+from tests.tiny import FAMILIES, annotated, corpus, jseegraph, labelled, randomize
 
 INPUTS = ("input_ids", "attention_mask", "word_pieces", "word_shapes")
-
-
-def labelled(extractor, documents):
-    processor = extractor.processor
-    return processor.collate([example for group in processor.encode(documents, labels=True) for example in group])
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -5,14 +5,9 @@ from transformers import AutoConfig, AutoModel, AutoTokenizer
 from eventive import EventiveError, JSEEGraphTrainingArguments
 from eventive.modeling.jseegraph.matching import assign
 from eventive.trainers.cuda_graphs import CAPTURABLE_ENCODERS, GraphedPass, TrainingPass, padded
-from tests.tiny import corpus, graph_of, jseegraph, jseegraph_trainer, randomize
+from tests.tiny import corpus, graph_of, jseegraph, jseegraph_trainer, labelled, randomize
 
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-
-
-def batch_of(extractor, documents):
-    processor = extractor.processor
-    return processor.collate([example for group in processor.encode(documents, labels=True) for example in group])
 
 
 def encoder_of(family, encoders, folder):
@@ -33,8 +28,8 @@ def plain_pass(model, batch):
 @pytest.mark.parametrize("preset", ["default", "paper"])
 def test_padding_changes_no_loss_or_gradient(encoders, preset):
     extractor = jseegraph(encoders("roberta"), corpus(), preset=preset)
-    model, batch = randomize(extractor.model).eval(), batch_of(extractor, corpus())
-    shapes = {name: tensor.shape for name, tensor in batch_of(extractor, corpus() * 2).items()}
+    model, batch = randomize(extractor.model).eval(), labelled(extractor, corpus())
+    shapes = {name: tensor.shape for name, tensor in labelled(extractor, corpus() * 2).items()}
     for name, shape in shapes.items():
         shapes[name] = shape if name == "edge_labels" else (shape[0], shape[1] + 3, *shape[2:])
     training_pass = TrainingPass(model, bf16=False, accumulates=False)
@@ -44,7 +39,7 @@ def test_padding_changes_no_loss_or_gradient(encoders, preset):
 
 def test_gradients_accumulate_until_they_are_taken_away(encoders):
     extractor = jseegraph(encoders(), corpus())
-    model, halves = randomize(extractor.model).eval(), [batch_of(extractor, corpus()[n::2]) for n in range(2)]
+    model, halves = randomize(extractor.model).eval(), [labelled(extractor, corpus()[n::2]) for n in range(2)]
     training_pass = TrainingPass(model, bf16=False, accumulates=True)
     first, second = (plain_pass(model, batch)[1] for batch in halves)
     for _ in range(2):
@@ -58,7 +53,7 @@ def test_gradients_accumulate_until_they_are_taken_away(encoders):
 
 def test_halved_stand_ins_follow_the_weights_and_give_autocasts_gradients(encoders):
     extractor = jseegraph(encoders(), corpus())
-    model, batch = extractor.model.eval(), batch_of(extractor, corpus())
+    model, batch = extractor.model.eval(), labelled(extractor, corpus())
     training_pass = TrainingPass(model, bf16=True, accumulates=False)
     randomize(model)
     with torch.autocast("cpu", torch.bfloat16):
@@ -74,7 +69,7 @@ def test_a_pass_needs_no_values_on_the_host_but_for_matching(encoders, tmp_path,
     monkeypatch.setattr("transformers.utils.import_utils.is_cuda_stream_capturing", lambda: True)
     extractor = jseegraph(encoder_of(family, encoders, tmp_path), corpus())
     # These tensors have no values, so reading one is an error.
-    batch = {name: tensor.to("meta") for name, tensor in batch_of(extractor, corpus()).items()}
+    batch = {name: tensor.to("meta") for name, tensor in labelled(extractor, corpus()).items()}
     asked = []
     TrainingPass(extractor.model.to("meta").train(), bf16=False, accumulates=False)(
         batch, lambda candidates: asked.append(candidates.shape[:2]) or batch["node_labels"]
@@ -101,7 +96,7 @@ def test_replays_equal_plain_passes_as_batches_and_weights_change(encoders, tmp_
     model, documents = randomize(extractor.model).cuda().eval(), corpus()
     graphs = GraphedPass(TrainingPass(model, bf16=False, accumulates=False), [])
     for chosen in (documents[:1], documents[4:], documents, documents[:2], documents[4:], documents * 2, documents):
-        batch = batch_of(extractor, chosen)
+        batch = labelled(extractor, chosen)
         model.zero_grad()
         loss, _ = graphs(batch, 1.0)
         found = {name: weight.grad for name, weight in model.named_parameters()}
